@@ -1,0 +1,38 @@
+"""Data for the benchmarks: synthetic blobs, and the real sets in ``MRGLVQ_DATA``."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+#: (objects, classes, prototypes per class)
+CASES = [(4000, 2, 1), (4000, 2, 10), (4000, 10, 1), (4000, 10, 5), (10000, 10, 5)]
+DATA = Path(os.environ.get("MRGLVQ_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+def blobs(m, classes, seed=0, spread=1.5):
+    """Return 16-dimensional Gaussian blobs, four per class, in shuffled order."""
+    rng = np.random.default_rng(seed)
+    centres = spread * rng.normal(size=(4 * classes, 16))
+    blob = rng.permutation(m) % len(centres)
+    return centres[blob] + rng.normal(size=(m, 16)), blob % classes
+
+
+def blob_matrix(m, classes, asymmetric=False, seed=0):
+    """Return Euclidean distances; if `asymmetric`, each is stretched by 0 to 20% at random."""
+    X, y = blobs(m, classes, seed)
+    D = cdist(X, X)
+    if asymmetric:
+        rng = np.random.default_rng(seed + 1)
+        for row in D:
+            row *= rng.uniform(1, 1.2, m)
+    return D, y
+
+
+def real_sets():
+    """Return ``{name: (D, y)}`` for each ``.npz`` file in the data folder."""
+    files = {path.stem: np.load(path) for path in sorted(DATA.glob("*.npz"))}
+    if not files:
+        raise SystemExit(f"No .npz files in {DATA}; set MRGLVQ_DATA to the folder with the sets.")
+    return {name: (file["D"], file["y"]) for name, file in files.items()}
