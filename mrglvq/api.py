@@ -152,7 +152,9 @@ class MedianRelationalGLVQ:
         chosen: Any = fuzziness
         if isinstance(fuzziness, str) and fuzziness == "auto" and model.fuzziness is not None:
             chosen, squared = model.fuzziness, False
-        return security.label_security(blocks, model.prototype_labels, chosen, squared=squared)[pick]
+        return security.label_security(blocks, model.prototype_labels, chosen, squared=squared)[
+            pick
+        ]
 
     @staticmethod
     def getClassMemberships(Y: ArrayLike) -> list[Array]:

@@ -36,7 +36,9 @@ def as_vectors(estimator: BaseEstimator, X: Any, reset: bool, allow_nan: bool = 
     )  # fmt: skip
     for rows in row_blocks(*vectors.shape):
         block = vectors[rows]
-        checks.check_finite(np.where(np.isnan(block), 0, block) if allow_nan else block, "X", rows.start)
+        checks.check_finite(
+            np.where(np.isnan(block), 0, block) if allow_nan else block, "X", rows.start
+        )
     return vectors
 
 
@@ -80,7 +82,7 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     @abstractmethod
-    def _squared(self) -> bool:
+    def is_squared(self) -> bool:
         """Whether the distances are squared."""
 
     @abstractmethod
@@ -103,7 +105,7 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
             return float(self.fuzziness)
         if calibration.fuzziness is None:
             return FUZZINESS
-        return (calibration.fuzziness + 1) / 2 if self._squared else calibration.fuzziness
+        return (calibration.fuzziness + 1) / 2 if self.is_squared else calibration.fuzziness
 
     def _finish(
         self, calibration: Calibration, winners: Array, labels: Array, held_out: Verdicts | None
@@ -132,12 +134,16 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> Array:
         """Return fuzzy c-means memberships, with a column for each of `classes_`."""
         blocks = self._blocks(X)
-        return security.memberships(blocks, self.prototype_labels_, self.fuzziness_, squared=self._squared)
+        return security.memberships(
+            blocks, self.prototype_labels_, self.fuzziness_, squared=self.is_squared
+        )
 
     def label_security(self, X: Any) -> Array:
         """Return each object's membership of its predicted class."""
         blocks = self._blocks(X)
-        return security.label_security(blocks, self.prototype_labels_, self.fuzziness_, squared=self._squared)
+        return security.label_security(
+            blocks, self.prototype_labels_, self.fuzziness_, squared=self.is_squared
+        )
 
     def typicality(self, X: Any) -> Array:
         """Return how usual each object is for its prototype: near 0 is far from everything."""
@@ -149,7 +155,7 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
 
     def _judge(self, distances: Array | Blocks, y: ArrayLike | None = None) -> Verdicts:
         return security.judge(
-            distances, self.prototype_labels_, self.fuzziness_, squared=self._squared,
+            distances, self.prototype_labels_, self.fuzziness_, squared=self.is_squared,
             radii=self.radii_, y=y,
         )  # fmt: skip
 
@@ -195,7 +201,10 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
         import pandas as pd
 
         blocks, labels = self._blocks(X), self.prototype_labels_
-        codes, ruled = checks.encode_labels(labels).codes, reject is not None or self.reject is not None
+        codes, ruled = (
+            checks.encode_labels(labels).codes,
+            reject is not None or self.reject is not None,
+        )
 
         def describe(distances: Array) -> Array:
             try:
@@ -216,7 +225,9 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
         table |= {f"rival{suffix}": values[contest.rival] for suffix, values in names}
         table |= {"rival_distance": far, "margin": contest.confidence}
         if ruled:
-            reasons = self.thresholds(reject).reasons(Verdicts(table["label"], contest.winner, secure, typical))
+            reasons = self.thresholds(reject).reasons(
+                Verdicts(table["label"], contest.winner, secure, typical)
+            )
             table |= {"rejected": reasons != "", "reason": reasons}
         return pd.DataFrame(table, index=X.index if hasattr(X, "iloc") else None)
 

@@ -13,7 +13,14 @@ from mrglvq.classifier import PrototypeClassifier, Rule, as_vectors, class_label
 from mrglvq.dissimilarity import ids
 from mrglvq.dissimilarity.blocks import Blocks
 from mrglvq.dissimilarity.evaluator import Evaluator
-from mrglvq.dissimilarity.metric import Batch, Metric, as_objects, check_histograms, fitted_options, take
+from mrglvq.dissimilarity.metric import (
+    Batch,
+    Metric,
+    as_objects,
+    check_histograms,
+    fitted_options,
+    take,
+)
 from mrglvq.model import MedianRelationalGLVQModel, prototype_blocks
 from mrglvq.security import Verdicts
 from mrglvq.security.calibration import Calibration
@@ -85,6 +92,8 @@ class MRGLVQClassifier(PrototypeClassifier):
         The objects themselves, if there is a metric.
     size_curve_ : SizeCurve or None
         Sizes, accuracies and standard errors from ``n_prototypes="auto"``.
+    folds_ : ndarray or None
+        With `held_out_`, the fold of each training object (or sampled row); -1 for none.
     n_evaluations_ : int
         How many dissimilarities `fit` computed.
 
@@ -154,7 +163,7 @@ class MRGLVQClassifier(PrototypeClassifier):
         return tags
 
     @property
-    def _squared(self) -> bool:
+    def is_squared(self) -> bool:
         return self.squared
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -173,7 +182,9 @@ class MRGLVQClassifier(PrototypeClassifier):
         data = self._checked(X, reset=True)
         names = ids.square_ids(X, "X") if self.metric == "precomputed" else ids.row_ids(X)
         labels = class_labels(ids.aligned(y, X, names, "y"), len(data))
-        weight = options.weights(labels, ids.aligned(sample_weight, X, names, "sample_weight"), self.class_weight)
+        weight = options.weights(
+            labels, ids.aligned(sample_weight, X, names, "sample_weight"), self.class_weight
+        )
         plan = options.Plan.from_parameters(vars(self), labels, weight)
         hold_out, generator = self._wants_held_out(), checks.as_generator(self.random_state)
         with Progress(self.verbose) as progress:
@@ -183,17 +194,32 @@ class MRGLVQClassifier(PrototypeClassifier):
             else:
                 source = self._sample(data, labels, weight, plan, generator, progress)
             fit = plan.carry_out(source, generator, progress.moved)
+            self.folds_: Array | None = None
             held_out = self._held_out(fit, labels, generator, progress) if hold_out else None
         objects = fit.positions, len(data)
         self._adopt(fit.result.model(fit.searched, labels.classes, names, objects))
         self.size_curve_, self.prototypes_ = fit.curve, None
         if isinstance(source, Sample):
-            self.n_evaluations_, self.prototypes_ = source.evaluations, take(data, self.prototype_indices_)
+            self.n_evaluations_, self.prototypes_ = (
+                source.evaluations,
+                take(data, self.prototype_indices_),
+            )
         rows = np.flatnonzero(fit.problem.weight)
         winners = decision.winners(fit.problem.columns(fit.result.prototypes))[rows]
         calibration = Calibration(self.model_.fuzziness, self.model_.radii)
         self._finish(calibration, winners, labels.classes[fit.problem.row_class[rows]], held_out)
         return self
+
+    @classmethod
+    def from_model(cls, model: MedianRelationalGLVQModel) -> Self:
+        """Return a fitted estimator with the prototypes of a Java-style model."""
+        clf = cls()
+        clf._adopt(model)
+        clf.metric_params_, clf.n_evaluations_ = {}, 0
+        clf.size_curve_ = clf.prototypes_ = clf.folds_ = None
+        nobody = np.empty(0, np.intp)
+        clf._finish(Calibration(model.fuzziness, model.radii), nobody, clf.classes_[nobody], None)
+        return clf
 
     def _adopt(self, model: MedianRelationalGLVQModel) -> None:
         self.model_, self.classes_ = model, np.unique(model.prototype_labels)
@@ -231,19 +257,27 @@ class MRGLVQClassifier(PrototypeClassifier):
         generator: np.random.Generator,
         progress: Progress,
     ) -> Sample:
-        counted = objects[weight > 0] if isinstance(objects, np.ndarray) and not weight.all() else objects
+        counted = (
+            objects[weight > 0] if isinstance(objects, np.ndarray) and not weight.all() else objects
+        )
         self.metric_params_ = fitted_options(self.metric, self.metric_params, counted)
         recipe = plan.recipe_for(np.count_nonzero(weight))
-        shape = affordable_shape(len(objects), int(np.sum(recipe.size)), self.max_evaluations, self.max_memory)
+        shape = affordable_shape(
+            len(objects), int(np.sum(recipe.size)), self.max_evaluations, self.max_memory
+        )
         metric = Metric(self.metric, self.metric_params_)
-        evaluator = Evaluator(metric, objects, objects, None, self.n_jobs, progress.expect(shape.rows * shape.columns))
+        evaluator = Evaluator(
+            metric, objects, objects, None, self.n_jobs, progress.expect(shape.rows * shape.columns)
+        )
         return Sample(evaluator, labels.codes, weight, shape, recipe, plan.start, generator)
 
     def _held_out(
         self, fit: options.Fit, labels: Labels, generator: np.random.Generator, progress: Progress
     ) -> Verdicts:
         parts, rows, seed = [], [], int(generator.integers(2**63))
-        for fold in fitting.cross_validate(fit.problem, fit.recipe, int(self.n_folds), seed, progress.moved):
+        for fold in fitting.cross_validate(
+            fit.problem, fit.recipe, int(self.n_folds), seed, progress.moved
+        ):
             calibration = fold.result.calibration(fold.problem)
             verdicts = security.judge(
                 fold.distances, labels.classes[fold.codes], self._fuzziness_under(calibration),
@@ -252,13 +286,18 @@ class MRGLVQClassifier(PrototypeClassifier):
             )  # fmt: skip
             parts.append(verdicts)
             rows.append(fold.rows)
+        self.folds_ = np.full(len(fit.problem.rows), -1)
+        for number, held in enumerate(rows):
+            self.folds_[held] = number
         return Verdicts.pooled(parts, rows)
 
     def _distances(self, X: Any) -> Blocks:
         if self.metric == "precomputed":
             return prototype_blocks(X, self.model_, "X", type(self).__name__)
         objects, metric = self._checked(X, reset=False), Metric(self.metric, self.metric_params_)
-        evaluator = Evaluator(metric, objects, self.prototypes_, self.prototype_indices_, self.n_jobs)
+        evaluator = Evaluator(
+            metric, objects, self.prototypes_, self.prototype_indices_, self.n_jobs
+        )
         return evaluator.blocks()
 
     def _prototype_names(self) -> dict[str, Array]:

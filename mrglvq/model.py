@@ -65,7 +65,9 @@ n_objects=6)
         labels = checks.training_labels(prototype_labels, len(indices), "prototype_labels")
         for name, extra in ("prototype_ids", prototype_ids), ("radii", radii):
             if extra is not None and np.shape(extra) != indices.shape:
-                raise ValueError(f"{name} must have one entry for each of {len(indices)} prototypes.")
+                raise ValueError(
+                    f"{name} must have one entry for each of {len(indices)} prototypes."
+                )
         vars(self).update(
             prototype_indices=_frozen(indices),
             prototype_labels=_frozen(labels.classes[labels.codes]),
@@ -153,7 +155,11 @@ def prototype_blocks(
         )
     matrix = checks.as_matrix(D2, name)
     frame: Any = D2 if checks.is_pandas(D2, "DataFrame") else None
-    if frame is not None and model.prototype_ids is not None and ids.axis_ids(frame.columns) is not None:
+    if (
+        frame is not None
+        and model.prototype_ids is not None
+        and ids.axis_ids(frame.columns) is not None
+    ):
         columns = ids.locate(model.prototype_ids, frame.columns, f"the columns of {name}")
         return Blocks.of_matrix(matrix, name, columns)
     is_full = _is_full_width(matrix, model, name, owner)
@@ -166,7 +172,12 @@ def _is_full_width(matrix: Array, model: MedianRelationalGLVQModel, name: str, o
     """Say whether the columns are all training objects, or only the prototypes."""
     width, indices, n_objects = matrix.shape[1], model.prototype_indices, model.n_objects
     is_full = bool(width > indices.max() if n_objects is None else width == n_objects)
-    if n_objects is None and is_full and width == len(indices) and (indices != np.arange(width)).any():
+    if (
+        n_objects is None
+        and is_full
+        and width == len(indices)
+        and (indices != np.arange(width)).any()
+    ):
         raise ValueError(
             f"The {width} columns of {name} could be the prototypes or all training objects. "
             "Build the model with n_objects to settle it."
@@ -181,7 +192,9 @@ def _is_full_width(matrix: Array, model: MedianRelationalGLVQModel, name: str, o
     return is_full
 
 
-def _check_numbering(header: Any, model: MedianRelationalGLVQModel, is_full: bool, name: str) -> None:
+def _check_numbering(
+    header: Any, model: MedianRelationalGLVQModel, is_full: bool, name: str
+) -> None:
     """Refuse numbered columns that give other prototypes by number than by position."""
     numbers = model.prototype_indices if model.prototype_ids is None else model.prototype_ids
     by_position = header[model.prototype_indices] if is_full else header

@@ -94,7 +94,9 @@ class Evaluator:
             self._tick(block.size)
         return out
 
-    def _on_workers(self, parts: list[slice], rows: Array, columns: Array) -> Iterator[tuple[slice, Array]]:
+    def _on_workers(
+        self, parts: list[slice], rows: Array, columns: Array
+    ) -> Iterator[tuple[slice, Array]]:
         packed = columns.astype(np.int64).tobytes()
         while parts:
             deliver = not self._delivered
@@ -102,7 +104,9 @@ class Evaluator:
             parcel, parts = self._parcel if deliver else None, parts[len(wave) :]
             run = joblib.Parallel(self._n_jobs, batch_size=1, return_as="generator")
             tasks = (
-                joblib.delayed(_task)(self._token, parcel, rows[part].astype(np.int64).tobytes(), packed)
+                joblib.delayed(_task)(
+                    self._token, parcel, rows[part].astype(np.int64).tobytes(), packed
+                )
                 for part in wave
             )
             self._delivered = True

@@ -47,19 +47,24 @@ def kl_divergences(objects: Array, prototypes: Array, smoothing: float = 1e-3) -
     an empty bin does not make the divergence infinite.
     """
     p, q = (
-        (1 - smoothing) * counts / counts.sum(axis=1, keepdims=True, dtype=float) + smoothing / counts.shape[1]
+        (1 - smoothing) * counts / counts.sum(axis=1, keepdims=True, dtype=float)
+        + smoothing / counts.shape[1]
         for counts in (objects, prototypes)
     )
     log_p, log_q = np.log(np.where(p > 0, p, 1)), np.log(q)
     # Unlike a BLAS product, einsum rounds an entry the same way in any block.
-    return np.asarray(np.maximum(np.einsum("ik,ik->i", p, log_p)[:, None] - np.einsum("ik,jk->ij", p, log_q), 0))
+    return np.asarray(
+        np.maximum(np.einsum("ik,ik->i", p, log_p)[:, None] - np.einsum("ik,jk->ij", p, log_q), 0)
+    )
 
 
 def check_histograms(counts: Array) -> None:
     """Refuse rows that cannot be scaled to probabilities."""
     if (counts < 0).any():
         row, column = np.argwhere(counts < 0)[0]
-        raise ValueError(f'Negative values in data: metric="kl" takes counts, but X[{row}, {column}] < 0.')
+        raise ValueError(
+            f'Negative values in data: metric="kl" takes counts, but X[{row}, {column}] < 0.'
+        )
     if not (filled := counts.any(axis=1)).all():
         raise ValueError(f'metric="kl" takes histograms, but row {filled.argmin()} is all zeros.')
 
@@ -68,7 +73,11 @@ def as_objects(X: Any) -> Any:
     """Return the objects for a callable metric as an array or a list, untouched."""
     if checks.is_pandas(X, "DataFrame") or checks.is_pandas(X, "Series"):
         X = X.to_numpy()
-    if isinstance(X, str | bytes | Mapping | set) or not hasattr(X, "__iter__") or hasattr(X, "nnz"):
+    if (
+        isinstance(X, str | bytes | Mapping | set)
+        or not hasattr(X, "__iter__")
+        or hasattr(X, "nnz")
+    ):
         raise TypeError(f"X must be a list or dense array of objects, not a {type(X).__name__}.")
     return X if isinstance(X, np.ndarray) and X.dtype.kind in "biufc" else list(X)
 
@@ -115,7 +124,12 @@ class Metric:
         return block
 
     def _pair_by_pair(
-        self, function: Callable[..., Any], objects: Any, prototypes: Any, rows: Array, columns: Array
+        self,
+        function: Callable[..., Any],
+        objects: Any,
+        prototypes: Any,
+        rows: Array,
+        columns: Array,
     ) -> Array:
         values: list[float] = []
         prototypes, options = list(prototypes), self.options
@@ -125,14 +139,18 @@ class Metric:
                     values.append(float(function(item, prototype, **options)))
         except Exception as error:
             i, j = divmod(len(values), len(columns))
-            raise MetricError(f"The metric failed {_pair(rows[i], columns[j])}: {error!r}") from error
+            raise MetricError(
+                f"The metric failed {_pair(rows[i], columns[j])}: {error!r}"
+            ) from error
         return np.array(values).reshape(len(rows), len(columns))
 
     def _at_once(self, objects: Any, prototypes: Any, rows: Array, columns: Array) -> Array:
         if not isinstance(self.metric, Batch):
             return _named(str(self.metric), objects, prototypes, self.options)
         try:
-            result = self.metric.function(objects, prototypes, **{**self.metric.options, **self.options})
+            result = self.metric.function(
+                objects, prototypes, **{**self.metric.options, **self.options}
+            )
             block = np.asarray(result, float)
         except Exception as error:
             self._narrow_down(objects, prototypes, rows, columns)

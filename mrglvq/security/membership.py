@@ -74,7 +74,9 @@ def block_memberships(distances: Array, codes: Array, power: float) -> Array:
 def as_blocks(distances: ArrayLike | Blocks, prototype_labels: ArrayLike) -> tuple[Blocks, Array]:
     """Check the two inputs that most functions here take. Return blocks and class codes."""
     if not isinstance(distances, Blocks):
-        matrix = checks.as_matrix(np.atleast_2d(checks.as_numbers(distances, "distances")), "distances")
+        matrix = checks.as_matrix(
+            np.atleast_2d(checks.as_numbers(distances, "distances")), "distances"
+        )
         distances = Blocks.of_matrix(matrix, "distances")
     codes = checks.encode_labels(prototype_labels, name="prototype_labels").codes
     if len(codes) != distances.width or not len(codes):

@@ -14,7 +14,7 @@ from mrglvq.security.verdicts import Verdicts
 
 #: The threshold of the label-security thesis.
 THRESHOLD = 0.7
-AMBIGUOUS, OUTLIER = "between classes", "far from all prototypes"
+_REASONS = "", "between classes", "far from all prototypes", "no threshold is safe"
 
 
 class UnreachableTargetWarning(UserWarning):
@@ -41,18 +41,23 @@ class Thresholds:
 
     def reasons(self, verdicts: Verdicts) -> Array:
         """Return why each object is rejected, and "" for those that are kept."""
-        reasons = np.array(["", AMBIGUOUS, OUTLIER], object)
-        return reasons[np.where(verdicts.typicality < self.typicality, 2, self.rejects(verdicts))]
+        far, hopeless = verdicts.typicality < self.typicality, np.isinf(self._per_object(verdicts))
+        return np.array(_REASONS, object)[
+            np.select([far, hopeless], [2, 3], self.rejects(verdicts))
+        ]
 
     def rejects(self, verdicts: Verdicts) -> Array:
         """Return whether each object is rejected."""
-        threshold: Any = self.security
-        if isinstance(threshold, Mapping):
-            classes, codes = np.unique(verdicts.label, return_inverse=True)
-            if absent := [label for label in classes.tolist() if label not in threshold]:
-                raise ValueError(f"There is no threshold for class {absent[0]!r}.")
-            threshold = np.array([threshold[label] for label in classes.tolist()])[codes]
-        return np.asarray((verdicts.security < threshold) | (verdicts.typicality < self.typicality))
+        insecure = verdicts.security < self._per_object(verdicts)
+        return np.asarray(insecure | (verdicts.typicality < self.typicality))
+
+    def _per_object(self, verdicts: Verdicts) -> Any:
+        if not isinstance(self.security, Mapping):
+            return self.security
+        classes, codes = np.unique(verdicts.label, return_inverse=True)
+        if absent := [label for label in classes.tolist() if label not in self.security]:
+            raise ValueError(f"There is no threshold for class {absent[0]!r}.")
+        return np.array([self.security[label] for label in classes.tolist()])[codes]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,7 +107,9 @@ class Reject:
                 checks.as_real(getattr(self, name), name, above=0, below=1)
         fixed = self.threshold.values() if isinstance(self.threshold, Mapping) else [self.threshold]
         for value in [*fixed, self.target_coverage]:
-            if value is not None and not (isinstance(value, numbers.Real) and 0 <= float(value) <= 1):
+            if value is not None and not (
+                isinstance(value, numbers.Real) and 0 <= float(value) <= 1
+            ):
                 raise ValueError(f"{given[0]} must be a number from 0 to 1, not {value!r}.")
 
     def __repr__(self) -> str:
@@ -140,7 +147,9 @@ class Reject:
         if self.per_class:
             chosen = dict.fromkeys(np.asarray(classes).tolist(), chosen)
             for label in np.unique(held_out.label).tolist():
-                chosen[label] = self._choose(*(a[held_out.label == label] for a in (security, correct)))
+                chosen[label] = self._choose(
+                    *(a[held_out.label == label] for a in (security, correct))
+                )
         return Thresholds(chosen, far, self._check_reached(chosen))
 
     def _choose(self, security: Array, correct: Array) -> float:
@@ -149,7 +158,9 @@ class Reject:
         if not len(levels):
             return 0.0
         # Halfway to the next level down, so that new objects are treated like held-out ones.
-        levels = np.append(np.maximum((levels[:-1] + levels[1:]) / 2, np.nextafter(levels[1:], 2)), 0)
+        levels = np.append(
+            np.maximum((levels[:-1] + levels[1:]) / 2, np.nextafter(levels[1:], 2)), 0
+        )
         if self.target_error is not None:
             # One error more than seen: a handful of lucky objects does not prove a target.
             enough = np.flatnonzero(errors + 1 <= self.target_error * (kept + 1))
@@ -166,7 +177,9 @@ class Reject:
         missed = [label for label, threshold in by_class.items() if threshold == np.inf]
         if self.target_error is None or not missed:
             return True
-        which = f"predictions of {', '.join(map(repr, missed))}" if self.per_class else "predictions"
+        which = (
+            f"predictions of {', '.join(map(repr, missed))}" if self.per_class else "predictions"
+        )
         warnings.warn(
             f"A target error of {self.target_error:g} is unreachable: no threshold shows it on the "
             f"held-out {which}, so all of them are rejected. It takes at least "

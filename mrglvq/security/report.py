@@ -88,16 +88,20 @@ class Report:
             lines.insert(1, "the target error is unreachable")
         return "\n".join(lines)
 
-    def __repr__(self) -> str:
+    def table(self, heading: str = "prototype") -> str:
+        """Return the figures for each prototype."""
         rows = zip(
             self.prototype_wins, self.prototype_certainty, self.kept_prototype_certainty,
             self.prototype_labels, strict=True,
         )  # fmt: skip
-        table = [
-            f"{k:>9}{wins:>6}{_cell(certainty, 11)}{_cell(kept)}  {label}"
+        lines = [
+            f"{k:>9}{wins:>8}{_cell(certainty, 11)}{_cell(kept)}  {label}"
             for k, (wins, certainty, kept, label) in enumerate(rows)
         ]
-        return "\n".join([self.summary(), "", "prototype  wins  certainty    kept  label", *table])
+        return "\n".join([f"{heading:>9}    wins  certainty    kept  label", *lines])
+
+    def __repr__(self) -> str:
+        return f"{self.summary()}\n\n{self.table()}"
 
 
 def _cell(value: float, width: int = 8) -> str:
@@ -140,7 +144,9 @@ def report(
     """
     correct, winner, security = verdicts.correct, verdicts.winner, verdicts.security
     if correct is None or not len(correct):
-        raise ValueError("A report needs at least one object and its true label; pass y to judge().")
+        raise ValueError(
+            "A report needs at least one object and its true label; pass y to judge()."
+        )
     labels, n = checks.as_labels(prototype_labels, "prototype_labels"), len(correct)
     thresholds = threshold if isinstance(threshold, Thresholds) else as_rule(threshold).thresholds()
     kept = ~thresholds.rejects(verdicts)

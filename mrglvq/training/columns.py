@@ -26,7 +26,9 @@ def _vacate(
     for i in range(len(row_class)):
         own = nearest.distance[i, OWN_2 if nearest.slot[i, OWN] == slot else OWN]
         other = nearest.distance[i, OTHER_2 if nearest.slot[i, OTHER] == slot else OTHER]
-        out[0, i], out[1, i], out[2, i] = (own, other, 1) if row_class[i] == label else (other, own, -1)
+        out[0, i], out[1, i], out[2, i] = (
+            (own, other, 1) if row_class[i] == label else (other, own, -1)
+        )
         out[3, i] = weight[i]
 
 

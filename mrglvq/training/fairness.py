@@ -1,11 +1,11 @@
 """Making the training objects stand in better for new ones. Used with the sigmoid loss."""
 
-import zlib
 from dataclasses import replace
 
 import numpy as np
 
 from mrglvq.checks import Array
+from mrglvq.dissimilarity.diagnosis import repeated_rows
 from mrglvq.dissimilarity.matrix import take_block
 from mrglvq.training.problem import Problem
 
@@ -15,18 +15,9 @@ _CLASSMATES, _QUANTILE = 48, 0.25
 
 def without_duplicates(problem: Problem) -> Problem:
     """Give the weight of objects with the same label and the same row to the first of them."""
-    matrix, weight = problem.matrix, problem.weight.copy()
-    # Rows that differ nearly always differ in their first entries.
-    head = np.asarray(matrix[:, :8], float) * problem.extent.scale
-    fingerprint = sum(head[:, j] * np.sqrt(j + 2.0) for j in range(head.shape[1]))
-    _, group, sizes = np.unique(fingerprint, return_inverse=True, return_counts=True)
-    first: dict[tuple[int, int], int] = {}
-    for i in np.flatnonzero((sizes[group] > 1) & (weight > 0)).tolist():
-        row = np.ascontiguousarray(matrix[i])
-        twin = first.setdefault((problem.row_class[i], zlib.crc32(row.data)), i)
-        if twin != i and np.array_equal(row, matrix[twin]):
-            weight[twin] += weight[i]
-            weight[i] = 0
+    weight = problem.weight.copy()
+    for row, first in repeated_rows(problem.matrix, problem.row_class, np.flatnonzero(weight)):
+        weight[first], weight[row] = weight[first] + weight[row], 0
     return problem.weighted(weight)
 
 

@@ -7,7 +7,6 @@ metric again.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import joblib
 import numpy as np
 
 from mrglvq import decision
@@ -52,6 +51,8 @@ def best_of(
     tick: Tick = lambda: None,
 ) -> Result:
     """Search a prepared problem `restarts` times, the first from `start`, and keep the best."""
+    import joblib
+
     seeds = generator.integers(2**63, size=restarts - 1) if restarts > 1 else []
     runs: list[_Run] = [(generator, start), *((np.random.default_rng(s), None) for s in seeds)]
     workers = min(joblib.effective_n_jobs(n_jobs), restarts) if restarts > 1 else 1
@@ -66,7 +67,11 @@ def best_of(
         )
         results = [result for group in groups for result in group]
     # Each run scales the sigmoid to its own margins; they are compared under the first one's.
-    best = results[0] if restarts == 1 else max(results, key=lambda r: r.objective(problem, results[0].beta))
+    best = (
+        results[0]
+        if restarts == 1
+        else max(results, key=lambda r: r.objective(problem, results[0].beta))
+    )
     if recipe.loss == "sigmoid":
         best = best._replace(prototypes=fairness.in_tie_order(problem, best.prototypes))
     return best
@@ -86,7 +91,9 @@ class Fold(NamedTuple):
         return self.problem.column_class[self.result.prototypes]
 
 
-def deal_folds(codes: Array, weight: Array, candidate: Array, n_folds: int, seed: int) -> list[Array]:
+def deal_folds(
+    codes: Array, weight: Array, candidate: Array, n_folds: int, seed: int
+) -> list[Array]:
     """Return the rows of stratified folds, none of which takes all of a class's candidates."""
     counts = np.bincount(codes, candidate & (weight > 0))
     rows = np.flatnonzero((weight > 0) & ~(candidate & (counts[codes] == 1)))
@@ -140,4 +147,6 @@ def size_curve(problem: Problem, recipe: Recipe, n_folds: int, seed: int, tick: 
         [accuracy(fold) for fold in cross_validate(problem, recipe._replace(size=size), n_folds, seed, tick)]
         for size in sizes.tolist()
     ])  # fmt: skip
-    return SizeCurve(sizes, scores.mean(axis=1), scores.std(axis=1) / np.sqrt(max(scores.shape[1] - 1, 1)))
+    return SizeCurve(
+        sizes, scores.mean(axis=1), scores.std(axis=1) / np.sqrt(max(scores.shape[1] - 1, 1))
+    )

@@ -66,12 +66,16 @@ class Plan(NamedTuple):
         """Check the parameters, each by itself and against the others."""
         for name in ("max_evaluations", "max_memory", "metric_params"):
             if given[name] is not None and given["metric"] == "precomputed":
-                raise ValueError(f"{name} goes with a metric; a precomputed matrix is read in place.")
+                raise ValueError(
+                    f"{name} goes with a metric; a precomputed matrix is read in place."
+                )
         start = given["initial_prototypes"]
         if start is not None:
             start = checks.as_start(start, labels, "initial_prototypes")
             if not weight[start].all():
-                raise ValueError(f"Initial prototype {start[weight[start].argmin()]} has weight zero.")
+                raise ValueError(
+                    f"Initial prototype {start[weight[start].argmin()]} has weight zero."
+                )
         auto_size = isinstance(given["n_prototypes"], str)
         return cls(
             Recipe(_size(given, labels, start), *_objective(given)),
@@ -89,7 +93,9 @@ class Plan(NamedTuple):
             return self.recipe
         return self.recipe._replace(size=fitting.default_size(n_objects, self.n_classes))
 
-    def carry_out(self, source: Problem | Sample, generator: np.random.Generator, tick: Tick) -> Fit:
+    def carry_out(
+        self, source: Problem | Sample, generator: np.random.Generator, tick: Tick
+    ) -> Fit:
         """Settle the size, complete the sample if there is one, and search."""
         problem = source.problem if isinstance(source, Sample) else source
         positions, start, curve = problem.rows, self.start, None
@@ -105,7 +111,9 @@ class Plan(NamedTuple):
             problem, positions, start = source.problem, source.positions, source.start
         searched = fitting.prepared(problem, recipe, start)
         recipe = self._replace(recipe=recipe).recipe_for(np.count_nonzero(searched.weight))
-        result = fitting.best_of(searched, recipe, generator, start, self.restarts, self.n_jobs, tick)
+        result = fitting.best_of(
+            searched, recipe, generator, start, self.restarts, self.n_jobs, tick
+        )
         return Fit(problem, searched, positions, recipe, result, curve)
 
 
@@ -116,14 +124,20 @@ def _objective(given: Mapping[str, Any]) -> tuple[str, str, float | None]:
     if loss == "auto":
         loss = "sigmoid" if search == "swap" else "likelihood"
     if search == "em" and loss == "sigmoid":
-        raise ValueError('search="em" is defined for the likelihood only; the sigmoid needs "swap".')
+        raise ValueError(
+            'search="em" is defined for the likelihood only; the sigmoid needs "swap".'
+        )
     if beta is not None and loss != "sigmoid":
         raise ValueError("beta is the steepness of the sigmoid loss; the likelihood has none.")
     return search, loss, None if beta is None else checks.as_real(beta, "beta", above=0)
 
 
 def _size(given: Mapping[str, Any], labels: Labels, start: Array | None) -> int | Array:
-    total, shares, n_classes = given["n_prototypes"], given["prototypes_per_class"], len(labels.classes)
+    total, shares, n_classes = (
+        given["n_prototypes"],
+        given["prototypes_per_class"],
+        len(labels.classes),
+    )
     size: int | Array = 0 if start is None else len(start)
     if total is not None and shares is not None:
         raise ValueError("Give n_prototypes or prototypes_per_class, not both.")
@@ -135,10 +149,14 @@ def _size(given: Mapping[str, Any], labels: Labels, start: Array | None) -> int 
     elif total is not None:
         size = checks.as_count(total, "n_prototypes")
         if size < n_classes:
-            raise ValueError(f"n_prototypes is {size}, but each of the {n_classes} classes needs one.")
+            raise ValueError(
+                f"n_prototypes is {size}, but each of the {n_classes} classes needs one."
+            )
     if start is not None:
         actual = len(start) if isinstance(size, int) else np.bincount(labels.codes[start])
         if not np.array_equal(actual, size):
             name = "n_prototypes" if shares is None else "prototypes_per_class"
-            raise ValueError(f"initial_prototypes do not match {name}={given[name]!r}; leave that out.")
+            raise ValueError(
+                f"initial_prototypes do not match {name}={given[name]!r}; leave that out."
+            )
     return size

@@ -135,5 +135,8 @@ class Sample:
             else:
                 result = refine(problem, recipe, result.prototypes, result.beta, tick)
             self.start = result.prototypes
-            looks, change_class = scouting.LOOKS * self._block.shape[1], isinstance(recipe.size, int)
+            looks, change_class = (
+                scouting.LOOKS * self._block.shape[1],
+                isinstance(recipe.size, int),
+            )
             self._add(scouting.promising(problem, result, change_class, room, looks, generator))

@@ -166,8 +166,7 @@ class GainTable:
         widest = _COLUMN_MAJOR_TILE if is_column_major(problem.matrix) else _TILE
         n_tiles = 1 if n_columns <= widest // 4 else 2 * -(-n_columns // (2 * widest))
         self._tiles = [
-            _Tile.empty(tile, n_slots, real)
-            for tile in slices(n_columns, -(-n_columns // n_tiles))
+            _Tile.empty(tile, n_slots, real) for tile in slices(n_columns, -(-n_columns // n_tiles))
         ]
         self._swaps = -1
 

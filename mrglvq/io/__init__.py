@@ -1,0 +1,7 @@
+"""Reading matrices and labels from the files that other programs write."""
+
+from mrglvq.io.labels import read_labels
+from mrglvq.io.matrices import read_matrix
+from mrglvq.io.table import FileWarning, Table
+
+__all__ = ["FileWarning", "Table", "read_labels", "read_matrix"]
