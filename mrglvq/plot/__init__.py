@@ -1,0 +1,19 @@
+"""Pictures of a model and of its security. Each takes ``ax`` and returns a `Drawing`."""
+
+import importlib.util
+
+if importlib.util.find_spec("matplotlib") is None:
+    raise ImportError("Plots need matplotlib. Run: pip install matplotlib")
+
+from mrglvq.plot.curves import accuracy_reject_curve, reliability_diagram, training_curve
+from mrglvq.plot.maps import decision_regions, security_map
+from mrglvq.plot.style import Drawing
+
+__all__ = [
+    "Drawing",
+    "accuracy_reject_curve",
+    "decision_regions",
+    "reliability_diagram",
+    "security_map",
+    "training_curve",
+]
