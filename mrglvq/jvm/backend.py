@@ -63,7 +63,9 @@ def classify(blocks: Blocks, prototype_labels: Array, timeout: float | None) -> 
     return classes[codes.ravel()]
 
 
-def confidence(blocks: Blocks, prototype_labels: Array, timeout: float | None) -> tuple[Array, Array]:
+def confidence(
+    blocks: Blocks, prototype_labels: Array, timeout: float | None
+) -> tuple[Array, Array]:
     """Return the jar's labels and confidences."""
     classes, table = _predict("confidence", blocks, prototype_labels, timeout)
     return classes[table[:, 0].astype(int)], table[:, 1]

@@ -73,8 +73,13 @@ class Comparison:
         return _worst([check.verdict for check in self.checks.values()])
 
     def __repr__(self) -> str:
-        lines = [f"{name:<18}{check.verdict}: {check.detail}" for name, check in self.checks.items()]
-        lines += [f"{'our prototypes':<18}{self.prototypes}", f"{'the jar':<18}{self.jar_prototypes}"]
+        lines = [
+            f"{name:<18}{check.verdict}: {check.detail}" for name, check in self.checks.items()
+        ]
+        lines += [
+            f"{'our prototypes':<18}{self.prototypes}",
+            f"{'the jar':<18}{self.jar_prototypes}",
+        ]
         return "\n".join([*lines, f"{'overall':<18}{self.verdict}"])
 
 
@@ -108,7 +113,9 @@ def _replay_step(
     reordered = Problem.of(problem.matrix[np.ix_(order, order)], problem.row_class[order])
     first = np.arange(len(before))
     try:
-        reported = client.call("train", reordered.matrix, reordered.row_class, first, timeout=timeout)[1]
+        reported = client.call(
+            "train", reordered.matrix, reordered.row_class, first, timeout=timeout
+        )[1]
     except TimeoutError:
         return Verdict.KNOWN_FAULT, np.nan
     theirs, ours = reported[:2][-1], likelihood(problem, after)
@@ -136,7 +143,8 @@ def _replay(problem: Problem, path: list[Array], timeout: float | None) -> dict[
     tally = ", ".join(f"{verdict} {n}" for verdict, n in Counter(verdicts).items())
     return {
         "first likelihood": Check(
-            Verdict.AGREES if same(ours, theirs) else first, f"ours {ours:.6f}, the jar's {theirs:.6f}"
+            Verdict.AGREES if same(ours, theirs) else first,
+            f"ours {ours:.6f}, the jar's {theirs:.6f}",
         ),
         "replay": Check(_worst(verdicts), f"{len(path) - 1} moves and the stop ({tally})"),
     }
@@ -157,7 +165,9 @@ def _predictions(problem: Problem, prototypes: Array, timeout: float | None) -> 
         "predictions": Check(
             Verdict.AGREES if equal.all() else Verdict.DISAGREES, f"{equal.sum()} of {n} equal"
         ),
-        "confidences": Check(Verdict.AGREES if close.all() else otherwise, f"{close.sum()} of {n} equal"),
+        "confidences": Check(
+            Verdict.AGREES if close.all() else otherwise, f"{close.sum()} of {n} equal"
+        ),
     }
 
 
@@ -182,6 +192,8 @@ def compare(
         verdict = _worst([replay, Verdict.KNOWN_FAULT])
     else:
         verdict = Verdict.DISAGREES if replay == Verdict.AGREES else replay
-    detail = f"true likelihood ours {ours:.6f}, the jar's {true:.6f} (it reports {reported[-1]:.6f})"
+    detail = (
+        f"true likelihood ours {ours:.6f}, the jar's {true:.6f} (it reports {reported[-1]:.6f})"
+    )
     checks["free run"] = Check(verdict, detail)
     return Comparison(checks, path[-1].tolist(), ours, theirs.tolist(), true)

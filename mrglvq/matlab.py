@@ -1,0 +1,117 @@
+"""The Python end of the MATLAB files: ``python -m mrglvq.matlab REQUEST.mat REPLY.mat``.
+
+A request has a ``command`` and ``arg1``, ``arg2``, ...; a reply has ``result`` or ``error``.
+Text travels as a struct with a field ``utf8``, a cell of byte arrays, because MATLAB and Octave
+store characters differently.
+"""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.io import loadmat, savemat
+
+from mrglvq import persistence
+from mrglvq.api import MedianRelationalGLVQ
+from mrglvq.io import files, model_file
+from mrglvq.model import MedianRelationalGLVQModel
+
+
+def _cell(items: list[Any]) -> Any:
+    cell = np.empty((len(items), 1), object)
+    for position, item in enumerate(items):
+        cell[position, 0] = item
+    return cell
+
+
+def _from_matlab(value: Any) -> Any:
+    if value.dtype.names == ("utf8",):
+        return [bytes(text.ravel()).decode() for text in value["utf8"][0, 0].ravel()]
+    return value
+
+
+def _to_matlab(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _to_matlab(item) for name, item in value.items()}
+    array = np.asarray(value)
+    if array.dtype.kind == "U":
+        return {"utf8": _cell([np.frombuffer(text.encode(), np.uint8) for text in array.ravel()])}
+    # Doubles are what MATLAB computes with, where they hold the labels exactly.
+    exact = array.dtype.kind != "O" and np.array_equal(
+        array.astype(float).astype(array.dtype), array, True
+    )
+    return array.astype(float) if exact else array
+
+
+def _described(model: MedianRelationalGLVQModel) -> dict[str, Any]:
+    return {
+        "text": persistence.to_text(model),
+        "indices": model.prototype_indices,
+        "labels": model.prototype_labels,
+        "likelihoods": model.likelihoods,
+    }
+
+
+def _model(text: list[str]) -> MedianRelationalGLVQModel:
+    return persistence.java_style_model(model_file.loads(text[0].encode()))
+
+
+def _rows(D2: Any) -> Any:
+    return D2.T if D2.shape[1] == 1 else D2  # A column vector is one object, as for the jar.
+
+
+def _train(D: Any, Y: Any, K_or_W_init: Any, seed: Any) -> dict[str, Any]:
+    size, seed = (
+        None if not v.size else v.item() if v.size == 1 else v for v in (K_or_W_init, seed)
+    )
+    return _described(MedianRelationalGLVQ.train(D, Y, size, random_state=seed))
+
+
+def _confidence(D2: Any, text: list[str]) -> dict[str, Any]:
+    table = MedianRelationalGLVQ.confidence(_rows(D2), _model(text))
+    return {"labels": np.array(table[:, 0].tolist()), "confidence": table[:, 1].astype(float)}
+
+
+def _label_security(D2: Any, text: list[str], fuzziness: Any) -> Any:
+    chosen = [] if not np.size(fuzziness) else [np.asarray(fuzziness).item()]
+    return MedianRelationalGLVQ.label_security(_rows(D2), _model(text), *chosen)
+
+
+def _save(text: list[str], path: list[str]) -> list[float]:
+    with files.replacing(path[0]) as file:
+        file.write(text[0])
+    return []
+
+
+_COMMANDS: dict[str, Callable[..., Any]] = {
+    "train": _train,
+    "classify": lambda D2, text: MedianRelationalGLVQ.classify(_rows(D2), _model(text)),
+    "confidence": _confidence,
+    "labelSecurity": _label_security,
+    "getClassMemberships": lambda Y: _cell(
+        [m.astype(float) for m in MedianRelationalGLVQ.getClassMemberships(Y)]
+    ),
+    "build": lambda W, Y, L: _described(MedianRelationalGLVQModel(W, Y, L)),
+    "load": lambda path: _described(
+        persistence.java_style_model(persistence.read_content(path[0]))
+    ),
+    "save": _save,
+}
+
+
+def main(request_path: str, reply_path: str) -> None:
+    """Answer one request."""
+    try:
+        request = loadmat(request_path)
+        arguments = [
+            _from_matlab(request[name]) for name in sorted(request) if name.startswith("arg")
+        ]
+        reply = {"result": _to_matlab(_COMMANDS[request["command"].item()](*arguments))}
+    except (ValueError, TypeError, OSError, MemoryError) as error:
+        reply = {"error": _to_matlab(str(error))}
+    savemat(reply_path, reply, oned_as="column")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
