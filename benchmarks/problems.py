@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from sklearn.model_selection import StratifiedKFold
 
 #: (objects, classes, prototypes per class)
 CASES = [(4000, 2, 1), (4000, 2, 10), (4000, 10, 1), (4000, 10, 5), (10000, 10, 5)]
@@ -31,8 +32,16 @@ def blob_matrix(m, classes, asymmetric=False, seed=0):
 
 
 def real_sets():
-    """Return ``{name: (D, y)}`` for each ``.npz`` file in the data folder."""
+    """Return ``{name: (D, y)}`` for each ``.npz`` file in the data folder, with labels from 0."""
     files = {path.stem: np.load(path) for path in sorted(DATA.glob("*.npz"))}
     if not files:
         raise SystemExit(f"No .npz files in {DATA}; set MRGLVQ_DATA to the folder with the sets.")
-    return {name: (file["D"], file["y"]) for name, file in files.items()}
+    return {
+        name: (file["D"], np.unique(file["y"], return_inverse=True)[1]) for name, file in files.items()
+    }
+
+
+def folds(y, repeats=3):
+    """Yield the training and test rows of five stratified folds, once per repeat."""
+    for repeat in range(repeats):
+        yield from StratifiedKFold(5, shuffle=True, random_state=repeat).split(y, y)

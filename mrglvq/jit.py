@@ -8,11 +8,26 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
+from llvmlite import ir
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+from numba.extending import intrinsic, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _inlined_sources: dict[str, int] = {}
+
+
+class _QuickCache(FunctionCache):
+    """numba's cache, without its first step of loading the whole compiler and scipy.linalg.
+
+    That takes a third of a second, and machine code from the cache needs only the runtime.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with contextlib.suppress(OSError):
+            return self._load_overload(sig, target_context)
 
 
 def _sources_used_by(function: Callable[..., Any]) -> int:
@@ -33,7 +48,7 @@ def kernel(function: Function, *, fastmath: bool | set[str] = False) -> Function
     function.__qualname__ += f"_{_sources_used_by(function):x}"
     compiled = numba.njit(function, nogil=True, error_model="numpy", fastmath=fastmath)
     with contextlib.suppress(RuntimeError):  # No folder is writable: compile in every process.
-        compiled.enable_caching()
+        compiled._cache = _QuickCache(function)
     return cast(Function, compiled)
 
 
@@ -41,3 +56,22 @@ def fast_kernel(function: Function) -> Function:
     """Like `kernel`, for finite numbers whose arithmetic may be reordered."""
     # Not "arcp": dividing through an approximate reciprocal is slower, and overflows.
     return kernel(function, fastmath={"nnan", "ninf", "nsz", "contract", "reassoc"})
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(typing_context: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        builder.call(function, [builder.inttoptr(arguments[0], pointer), flag(0), flag(2), flag(1)])
+
+    return numba.void(numba.intp), emit
+
+
+@inline
+def prefetch(matrix: Any, row: int, first: int, count: int) -> None:
+    """In a kernel, ask the processor to start loading `count` entries of a contiguous row."""
+    start = numba.intp(matrix.ctypes.data) + row * matrix.strides[0] + first * matrix.itemsize
+    for address in range(start, start + count * matrix.itemsize, 64):
+        _prefetch(address)

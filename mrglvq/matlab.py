@@ -5,6 +5,7 @@ Text travels as a struct with a field ``utf8``, a cell of byte arrays, because M
 store characters differently.
 """
 
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -115,3 +116,4 @@ def main(request_path: str, reply_path: str) -> None:
 
 if __name__ == "__main__":
     main(*sys.argv[1:])
+    os._exit(0)  # The reply is written, and MATLAB need not wait for Python to tidy up.

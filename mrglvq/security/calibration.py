@@ -1,5 +1,6 @@
 """Fitting the fuzziness and the cell radii to labelled objects."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,8 @@ from mrglvq import checks, decision
 from mrglvq.checks import Array
 from mrglvq.security.membership import NegativeDistanceError, as_blocks, closeness, non_negative
 
-#: Beyond this many objects, more of them no longer move the fitted fuzziness.
-_ENOUGH = 2000
+#: Beyond this many objects, in all and per prototype, more of them hardly change the fit.
+_ENOUGH, _ENOUGH_PER_CELL = 1000, 20
 #: Classes further down an object's ranking have no membership to speak of.
 _RIVALS = 40
 #: No single object, however wrong its label, costs more log-loss than this probability does.
@@ -96,14 +97,19 @@ def cell_radii(distances: ArrayLike) -> Array:
     return np.where(sizes >= 3, (lower + upper) / 2, np.median(nearest))
 
 
-def calibrate(distances: Array, codes: Array, truth: Array, weight: Array) -> Calibration:
-    """Fit both on the training objects, whose class codes are `truth`."""
+def calibrate(read: Callable[[Array], Array], codes: Array, truth: Array, weight: Array) -> Calibration:
+    """Fit both on the training objects, whose class codes are `truth`.
+
+    `read` returns the distances to the prototypes for some of them.
+    """
     rows = np.flatnonzero(weight)
-    few = rows[np.argsort(truth[rows], kind="stable")][:: -(-len(rows) // _ENOUGH)]
+    step = max(len(rows) // max(_ENOUGH, _ENOUGH_PER_CELL * len(codes)), 1)
+    few = rows[np.argsort(truth[rows], kind="stable")][::step]
+    distances = read(few)
     try:
-        radii = cell_radii(distances if len(rows) == len(weight) else distances[rows])
+        radii = cell_radii(distances)
     except NegativeDistanceError:
         return Calibration()
-    power = _best_power(distances[few], codes, truth[few], weight[few])
+    power = _best_power(distances, codes, truth[few], weight[few])
     power /= 1 + _OPTIMISM * np.sqrt(len(codes) / len(rows))
     return Calibration(_fuzziness(float(power), squared=False), radii)

@@ -9,13 +9,13 @@ import numpy as np
 from mrglvq.checks import Array
 from mrglvq.decision import margin
 from mrglvq.dissimilarity.matrix import in_column_order
-from mrglvq.jit import fast_kernel
+from mrglvq.jit import fast_kernel, prefetch
 from mrglvq.threads import spread_evenly
 from mrglvq.training.objective import rough_likelihood
 from mrglvq.training.state import OTHER, OTHER_2, OWN, OWN_2, Nearest, State
 
 #: Rows summed in single precision at a time.
-_BLOCK = 1024
+_BLOCK = 256
 
 
 @fast_kernel
@@ -41,6 +41,7 @@ def _price(
     for c in range(-1, len(candidates)):
         whole_column, likelihood = columns[candidates[c] if c >= 0 else incumbent], 0.0
         for first in range(0, len(whole_column), _BLOCK):
+            prefetch(columns, candidates[min(c + 1, len(candidates) - 1)], first, _BLOCK)
             column, total = whole_column[first : first + _BLOCK], real(0)
             joined, opposite = sides[0][first:], sides[1][first:]
             sign, weight = sides[2][first:], sides[3][first:]

@@ -78,10 +78,12 @@ class Problem:
         """The gain that rounding alone can produce."""
         return NOISE * len(self.row_class)
 
-    def columns(self, columns: Array) -> Array:
-        """Return these columns, scaled, with shape (n_rows, len(columns))."""
-        block = take_block(self.matrix, self.rows, columns, self.extent.scale)
-        block[self.column_row[columns], self.rows[: len(columns)]] = self.self_distance[columns]
+    def columns(self, columns: Array, rows: Array | None = None) -> Array:
+        """Return these columns, scaled, for all rows or the given ones."""
+        block = take_block(self.matrix, self.rows if rows is None else rows, columns, self.extent.scale)
+        own = self.column_row[columns]
+        i, k = (own, self.rows[: len(own)]) if rows is None else np.nonzero(rows[:, None] == own)
+        block[i, k] = self.self_distance[columns[k]]
         return block
 
     def weighted(self, weight: Array) -> "Problem":

@@ -24,9 +24,10 @@ class Result(NamedTuple):
 
     def calibration(self, problem: Problem) -> Calibration:
         """Fit the fuzziness and the radii on the objects of `problem`."""
-        codes = problem.column_class[self.prototypes]
-        distances = problem.columns(self.prototypes)
-        fuzziness, radii = calibrate(distances, codes, problem.row_class, problem.weight)
+        fuzziness, radii = calibrate(
+            lambda rows: problem.columns(self.prototypes, rows),
+            problem.column_class[self.prototypes], problem.row_class, problem.weight,
+        )  # fmt: skip
         return Calibration(fuzziness, None if radii is None else radii / problem.extent.scale)
 
     def model(

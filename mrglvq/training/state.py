@@ -32,18 +32,22 @@ def _reassign(
     slot, distance = nearest
     for i in range(len(row_class)):
         distances[i, moved] = column[i]
-        affected = column[i] <= distance[i, OWN_2 if slot_class[moved] == row_class[i] else OTHER_2]
+        was_near = False
         for place in range(4):
-            affected |= slot[i, place] == moved
-        if not affected:
+            was_near |= slot[i, place] == moved
+        if was_near:  # Its successor could be any prototype.
+            slots = range(len(slot_class))
+            for place in range(4):
+                slot[i, place], distance[i, place] = -1, FAR
+        elif column[i] <= distance[i, OWN_2 if slot_class[moved] == row_class[i] else OTHER_2]:
+            slots = range(moved, moved + 1)
+        else:
             continue
-        for place in range(4):
-            slot[i, place], distance[i, place] = -1, FAR
-        for k in range(len(slot_class)):
+        for k in slots:
             d, first = distances[i, k], OWN if slot_class[k] == row_class[i] else OTHER
-            if d < distance[i, first + 1]:
+            if d <= distance[i, first + 1]:
                 place = first + 1
-                if d < distance[i, first]:
+                if d < distance[i, first] or (d == distance[i, first] and k < slot[i, first]):
                     slot[i, place], distance[i, place] = slot[i, first], distance[i, first]
                     place = first
                 slot[i, place], distance[i, place] = k, d

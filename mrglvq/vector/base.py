@@ -122,7 +122,7 @@ class VectorClassifier(PrototypeClassifier):
         if not self.converged_:
             warn_unconverged(self)
         distances = prototype_distances(vectors, self.prototypes_, self.omega_).map(np.asarray)
-        calibration = calibrate(distances, codes, labels.codes, np.ones(len(vectors)))
+        calibration = calibrate(distances.__getitem__, codes, labels.codes, np.ones(len(vectors)))
         held_out = self._held_out(vectors, y, labels, generator) if hold_out else None
         self.classes_, self.prototype_labels_ = labels.classes, labels.classes[codes]
         self._finish(

@@ -1,0 +1,38 @@
+"""Runs inside a peer's environment, and answers the calls of ``common.Peer``."""
+
+import importlib
+import pickle
+import sys
+import time
+import warnings
+
+import numpy as np
+
+
+def median_glvq(D, y, K):
+    """Return proto-dist-ml's seconds and prototypes."""
+    from proto_dist_ml.mglvq import MGLVQ
+
+    began = time.perf_counter()
+    model = MGLVQ(K, T=1000)
+    model.fit(D, y)
+    return time.perf_counter() - began, [int(w) for w in model._w]
+
+
+def vector_lvq(package, name, X, y, X_test):
+    """Return the seconds to fit with default settings, and the predictions."""
+    name = name if package == "sklvq" else f"{name.capitalize()}Model"
+    model = getattr(importlib.import_module(package), name)(random_state=0)
+    began = time.perf_counter()
+    model.fit(X, y)
+    return time.perf_counter() - began, model.predict(X_test).tolist()
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    while sys.stdin.buffer.peek(1):
+        function, packed = pickle.load(sys.stdin.buffer)
+        arguments = [np.frombuffer(a[0], a[1]).reshape(a[2]).copy() if isinstance(a, tuple) else a for a in packed]
+        pickle.dump(globals()[function](*arguments), replies)
+        replies.flush()

@@ -1,0 +1,73 @@
+"""Time and true likelihood of this package, the jar and proto-dist-ml, in one run.
+
+The jar runs in a warm JVM, and copying the matrix to it is not counted. Each figure is the
+median of three runs.
+"""
+
+import numpy as np
+from common import Peer, geometric_mean, header, once, row, seconds
+from problems import CASES, blob_matrix, real_sets
+
+from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier
+from mrglvq.jvm import backend, client
+from mrglvq.training.problem import Problem
+
+SMALL = [(m, classes, K) for m in (200, 1000) for classes, K in ((2, 1), (2, 10), (10, 1), (10, 5))]
+proto_dist_ml = Peer("pdml")
+
+
+def ours(D, y, K):
+    took, model = once(MedianRelationalGLVQ.train, D, y, K)
+    return took, model.prototype_indices
+
+
+def jar(D, y, K):
+    """Both peers refuse an asymmetric matrix, so they start from its symmetrised form."""
+    size, extra = K, 0
+    if (D != D.T).any():
+        from mrglvq.training.neural_gas import initial_prototypes
+
+        shares = np.full(y.max() + 1, K)
+        extra, size = once(initial_prototypes, Problem.of(D, y), shares, np.random.default_rng())
+    prototypes, _, took = client.call("train", D, y, size, timeout=300)
+    return took + extra, prototypes
+
+
+def pdml(D, y, K):
+    return proto_dist_ml("median_glvq", (D + D.T) / 2, y, K)
+
+
+def compare(name, D, y, K, repeats=3):
+    """Print a row. Return how much faster than the faster peer both fronts are, and the gain in L."""
+    problem, figures = Problem.of(D, y), []
+    ours(D, y, K)
+    for trainer in ours, jar, pdml:
+        runs = [trainer(D, y, K) for _ in range(repeats)]
+        likelihood = np.mean([backend.likelihood(problem, np.array(W)) for _, W in runs])
+        figures.append((float(np.median([took for took, _ in runs])), likelihood))
+    fit = seconds(MRGLVQClassifier(K * (y.max() + 1)).fit, D, y, repeats=repeats)
+    peer = min(figures[1][0], figures[2][0])
+    cells = [f"{1e3 * took:,.1f} ({likelihood:.1f})" for took, likelihood in figures]
+    row(name, *cells, peer / figures[0][0], f"{1e3 * fit:,.0f}", peer / fit)
+    return peer / figures[0][0], peer / fit, (figures[0][1] - figures[1][1]) / len(y)
+
+
+def section(title, problems):
+    header(title, "train, ms (L)", "jar", "proto-dist-ml", "speed-up", "fit, ms", "speed-up")
+    train, fit, gain = np.array([compare(*problem) for problem in problems]).T
+    row("geometric mean", "", "", "", geometric_mean(train), "", geometric_mean(fit))
+    print(f"\nMean likelihood per object, ours less the jar's: {gain.mean():+.4f}")
+
+
+def synthetic(cases, asymmetric=False, repeats=3):
+    for m, classes, K in cases:
+        yield f"{m}, {classes}, {K}", *blob_matrix(m, classes, asymmetric), K, repeats
+
+
+if __name__ == "__main__":
+    for _ in range(20):
+        jar(*blob_matrix(400, 3), 3)  # Let the JVM compile.
+    section("Euclidean: m, classes, K", synthetic(CASES))
+    section("small", synthetic(SMALL, repeats=9))
+    section("real, K = 3", ((name, D.astype(float), y, 3) for name, (D, y) in real_sets().items()))
+    section("asymmetric, one run", synthetic(CASES, asymmetric=True, repeats=1))
