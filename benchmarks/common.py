@@ -15,7 +15,13 @@ OUTPUT = HERE / "output"
 #: The peers crash on current numpy.
 ENVIRONMENTS = {
     "pdml": ["proto-dist-ml==1.0.1", "numpy==2.3.5", "scikit-learn"],
-    "lvq": ["sklvq==0.1.2", "sklearn-lvq==1.1.1", "numpy==1.23.5", "scipy==1.10.1", "scikit-learn==1.3.2"],
+    "lvq": [
+        "sklvq==0.1.2",
+        "sklearn-lvq==1.1.1",
+        "numpy==1.23.5",
+        "scipy==1.10.1",
+        "scikit-learn==1.3.2",
+    ],
 }
 
 
@@ -28,7 +34,9 @@ def once(function, *arguments, **options):
 
 def seconds(function, *arguments, repeats=5, **options):
     """Return the median seconds of `repeats` calls, after one that warms up."""
-    return float(np.median([once(function, *arguments, **options)[0] for _ in range(repeats + 1)][1:]))
+    return float(
+        np.median([once(function, *arguments, **options)[0] for _ in range(repeats + 1)][1:])
+    )
 
 
 def geometric_mean(values):
@@ -58,11 +66,16 @@ class Peer:
             venv.create(folder, with_pip=True, clear=True)
             subprocess.run([python, "-m", "pip", "install", "-q", *ENVIRONMENTS[name]], check=True)
             (folder / "ready").touch()
-        self._process = subprocess.Popen([python, HERE / "peers.py"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._process = subprocess.Popen(
+            [python, HERE / "peers.py"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
 
     def __call__(self, function, *arguments):
         # Pickled arrays do not cross numpy versions; their bytes do.
-        packed = [(a.tobytes(), a.dtype.str, a.shape) if isinstance(a, np.ndarray) else a for a in arguments]
+        packed = [
+            (a.tobytes(), a.dtype.str, a.shape) if isinstance(a, np.ndarray) else a
+            for a in arguments
+        ]
         pickle.dump((function, packed), self._process.stdin)
         self._process.stdin.flush()
         return pickle.load(self._process.stdout)

@@ -33,6 +33,9 @@ if __name__ == "__main__":
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     while sys.stdin.buffer.peek(1):
         function, packed = pickle.load(sys.stdin.buffer)
-        arguments = [np.frombuffer(a[0], a[1]).reshape(a[2]).copy() if isinstance(a, tuple) else a for a in packed]
+        arguments = [
+            np.frombuffer(a[0], a[1]).reshape(a[2]).copy() if isinstance(a, tuple) else a
+            for a in packed
+        ]
         pickle.dump(globals()[function](*arguments), replies)
         replies.flush()

@@ -37,7 +37,8 @@ def real_sets():
     if not files:
         raise SystemExit(f"No .npz files in {DATA}; set MRGLVQ_DATA to the folder with the sets.")
     return {
-        name: (file["D"], np.unique(file["y"], return_inverse=True)[1]) for name, file in files.items()
+        name: (file["D"], np.unique(file["y"], return_inverse=True)[1])
+        for name, file in files.items()
     }
 
 

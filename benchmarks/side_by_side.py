@@ -1,7 +1,7 @@
 """Time and true likelihood of this package, the jar and proto-dist-ml, in one run.
 
 The jar runs in a warm JVM, and copying the matrix to it is not counted. Each figure is the
-median of three runs.
+median of five runs, or of as many as start within 15 seconds.
 """
 
 import numpy as np
@@ -37,12 +37,14 @@ def pdml(D, y, K):
     return proto_dist_ml("median_glvq", (D + D.T) / 2, y, K)
 
 
-def compare(name, D, y, K, repeats=3):
+def compare(name, D, y, K, repeats=5):
     """Print a row. Return how much faster than the faster peer both fronts are, and the gain in L."""
     problem, figures = Problem.of(D, y), []
     ours(D, y, K)
     for trainer in ours, jar, pdml:
-        runs = [trainer(D, y, K) for _ in range(repeats)]
+        runs = [trainer(D, y, K)]
+        while len(runs) < repeats and sum(took for took, _ in runs) < 15:
+            runs.append(trainer(D, y, K))
         likelihood = np.mean([backend.likelihood(problem, np.array(W)) for _, W in runs])
         figures.append((float(np.median([took for took, _ in runs])), likelihood))
     fit = seconds(MRGLVQClassifier(K * (y.max() + 1)).fit, D, y, repeats=repeats)
@@ -59,7 +61,7 @@ def section(title, problems):
     print(f"\nMean likelihood per object, ours less the jar's: {gain.mean():+.4f}")
 
 
-def synthetic(cases, asymmetric=False, repeats=3):
+def synthetic(cases, asymmetric=False, repeats=5):
     for m, classes, K in cases:
         yield f"{m}, {classes}, {K}", *blob_matrix(m, classes, asymmetric), K, repeats
 

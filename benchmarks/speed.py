@@ -47,13 +47,25 @@ def small_and_fresh():
 
     header("job", "ms")
     for classes, K in (2, 1), (3, 3), (10, 1), (10, 5):
-        row(f"train, m = 200, {classes} x {K}", 1e3 * seconds(train, *blob_matrix(200, classes), K, repeats=50))
+        row(
+            f"train, m = 200, {classes} x {K}",
+            1e3 * seconds(train, *blob_matrix(200, classes), K, repeats=50),
+        )
     X, y = load_iris(return_X_y=True)
     with tempfile.TemporaryDirectory() as folder:
         np.savez(f"{folder}/iris.npz", D=cdist(X, X), y=y)
-        command, env = [sys.executable, "-c", FRESH, f"{folder}/iris.npz"], os.environ | {"NUMBA_CACHE_DIR": folder}
-        row("fresh process on Iris, first ever", round(1e3 * once(subprocess.run, command, env=env, check=True)[0]))
-        row("fresh process on Iris, cached", round(1e3 * seconds(subprocess.run, command, env=env, check=True)))
+        command, env = (
+            [sys.executable, "-c", FRESH, f"{folder}/iris.npz"],
+            os.environ | {"NUMBA_CACHE_DIR": folder},
+        )
+        row(
+            "fresh process on Iris, first ever",
+            round(1e3 * once(subprocess.run, command, env=env, check=True)[0]),
+        )
+        row(
+            "fresh process on Iris, cached",
+            round(1e3 * seconds(subprocess.run, command, env=env, check=True)),
+        )
 
 
 def prediction():

@@ -45,5 +45,10 @@ if __name__ == "__main__":
         for title, data in SETS.items():
             figures = [measure(trainer, *data) for trainer in trainers]
             ratios.append(min(figures[1][0], figures[2][0]) / figures[0][0])
-            row(name, title, *(f"{1e3 * took:,.0f} ({score:.3f})" for took, score in figures), ratios[-1])
+            row(
+                name,
+                title,
+                *(f"{1e3 * took:,.0f} ({score:.3f})" for took, score in figures),
+                ratios[-1],
+            )
         row(name, "geometric mean", "", "", "", geometric_mean(ratios))

@@ -70,8 +70,6 @@ def _prefetch(typing_context: Any, address: Any) -> Any:
 
 
 @inline
-def prefetch(matrix: Any, row: int, first: int, count: int) -> None:
-    """In a kernel, ask the processor to start loading `count` entries of a contiguous row."""
-    start = numba.intp(matrix.ctypes.data) + row * matrix.strides[0] + first * matrix.itemsize
-    for address in range(start, start + count * matrix.itemsize, 64):
-        _prefetch(address)
+def prefetch(matrix: Any, row: int, column: int) -> None:
+    """In a kernel, ask the processor to start loading an entry. It need not exist."""
+    _prefetch(numba.intp(matrix.ctypes.data) + row * matrix.strides[0] + column * matrix.strides[1])

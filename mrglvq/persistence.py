@@ -96,6 +96,8 @@ def from_content(content: Mapping[str, Any], **supplied: Any) -> Any:
             **content["parameters"]
         )
         vars(estimator).update(content["fitted"])
+        if kind == "MRGLVQClassifier" and "model_" not in content["fitted"]:
+            raise KeyError("model_")
     except (KeyError, TypeError) as error:
         raise ValueError(f"The model file is damaged ({error!r}).") from None
     vars(estimator).update({name: supplied[_SUPPLIED_AS[name]] for name in absent})

@@ -4,6 +4,7 @@ numba's own `prange` does not survive `fork` or concurrent callers; a thread poo
 """
 
 import functools
+import itertools
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -62,9 +63,12 @@ def spread_evenly(function: Callable[[slice], None], length: int, width: int) ->
     """Call `function` on slices of `length` items that take `width` entries of work each."""
     if length * width < _WORTH_A_THREAD:
         function(slice(None))
-    else:
-        step = min(-(-length // thread_count()), ENTRIES_PER_CALL // width)
-        spread(function, slices(length, step), length * width)
+        return
+    # The calling thread takes the first slice, and more than its share while the others wake.
+    head_start = _WORTH_A_THREAD // (2 * width)
+    step = min(-(-(length - head_start) // thread_count()), ENTRIES_PER_CALL // width) or 1
+    edges = [0, *range(step + head_start, length, step), length]
+    spread(function, [slice(*pair) for pair in itertools.pairwise(edges)], length * width)
 
 
 def slices(length: int, step: int) -> list[slice]:

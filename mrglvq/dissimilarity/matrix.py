@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mrglvq.checks import Array, check_finite, has_memory
-from mrglvq.jit import kernel
+from mrglvq.jit import kernel, prefetch
 from mrglvq.threads import row_blocks, slices, spread, spread_evenly
 
 #: Sizes of a copy, in bytes.
@@ -86,8 +86,11 @@ def measure(matrix: Array, name: str = "D") -> Extent:
 
 @kernel
 def _copy_block(matrix: Array, rows: Array, columns: Array, scale: float, out: Array) -> None:
+    ahead = max(32 // max(len(columns), 1), 1)
     for i in range(len(rows)):
+        coming = rows[min(i + ahead, len(rows) - 1)]
         for j in range(len(columns)):
+            prefetch(matrix, coming, columns[j])
             out[i, j] = matrix[rows[i], columns[j]] * scale
 
 
@@ -123,9 +126,14 @@ def is_symmetric(matrix: Array) -> bool:
 
 @kernel
 def _transpose(matrix: Array, first: int, last: int, scale: float, out: Array) -> None:
-    for top in range(0, len(matrix), 16):  # Sixteen singles fill a cache line.
+    for top in range(0, len(matrix), 32):
         for j in range(first, last):
-            target, column = out[j][top : top + 16], matrix[top : top + 16, j]
+            # Eight columns share a cache line, so each asks for an eighth of the next 32 rows.
+            for i in range(4):
+                prefetch(matrix, top + 32 + 4 * (j % 8) + i, j)
+            prefetch(out, j, top + 32)
+            prefetch(out, j, top + 48)
+            target, column = out[j][top : top + 32], matrix[top : top + 32, j]
             for i in range(len(target)):
                 target[i] = column[i] * scale
 

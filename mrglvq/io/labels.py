@@ -126,7 +126,7 @@ def _named_column(rows: list[_Row], column: str) -> tuple[int, list[_Row]]:
             below = Counter(len(row) for _, row in rows[i + 1 : i + 50])
             if found and below:
                 # R's write.table gives the column of row names no heading.
-                return found[0] + (set(below) == {len(row) + 1}), rows[i + 1 :]
+                return found[0] + (below.most_common(1)[0][0] == len(row) + 1), rows[i + 1 :]
     raise ValueError(f"There is no column {column!r}. {_columns(rows)}")
 
 

@@ -33,7 +33,7 @@ def read_text(
     with path.open(encoding=encoding) as file:
         lines = cells.filled_lines(file)
         sample = list(itertools.islice(lines, _SAMPLE_LINES))
-        delimiter = max(cells.DELIMITERS, key=lambda delimiter: _fit(sample, delimiter))
+        delimiter = _delimiter(sample)
         n_above = sum(1 for _ in itertools.takewhile(lambda x: _is_words(x, delimiter), sample))
         above, sample = [cells.split(x.text, delimiter) for x in sample[:n_above]], sample[n_above:]
         if not sample:
@@ -56,6 +56,15 @@ def read_text(
         if ids and above and len(cells.trimmed(above[-1])) == 1 and _lacks_first_row(rows, names):
             rows.insert(0, Row(rows[0].line - 1, above[-1][0], np.empty(0)))
     return _table(rows, names, ids, reader, square, similarity)
+
+
+def _delimiter(sample: list[Line]) -> str:
+    """Choose the delimiter that fits best. Spaces also occur in ids, so they are the last resort."""
+    fits = {
+        delimiter: _fit(sample, delimiter) for delimiter in cells.DELIMITERS if delimiter != " "
+    }
+    best = max(fits, key=fits.__getitem__)
+    return " " if fits[best] <= 0 and _fit(sample, " ") > fits[best] else best
 
 
 def _fit(sample: list[Line], delimiter: str) -> int:
@@ -158,6 +167,8 @@ def _has_ids(rows: list[Row], names: list[str] | None, square: bool) -> bool:
     firsts, width = [row.first for row in rows], 1 + max(len(row.rest) for row in rows)
     if names is not None and firsts in (names, names[1:]):
         return True
+    if not any(firsts):
+        return False
     if 2 * sum(map(cells.is_text, firsts)) > len(firsts) or any(
         re.fullmatch(r"0\d+", c) for c in firsts
     ):

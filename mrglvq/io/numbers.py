@@ -60,7 +60,7 @@ class NumberReader:
             Line(line.number, cell)
             for line in sample
             for position, cell in enumerate(cells.split(line.text[:2000], delimiter)[:100])
-            if cells.is_number(cell) and (position or len(line.text) == len(cell))
+            if cells.is_number(cell) and (position or cell.isdigit() or len(line.text) == len(cell))
         ]
         self._last_dot_counts = False
         self._decimal = decimal or self._decimal_mark(numbers)

@@ -147,9 +147,10 @@ def _foreground(
         markeredgewidth=1.6,
     )
     legend += [(handle, name) for name, handle in {"prototype": key, **(keys or {})}.items()]
+    inches = ax.bbox.width / ax.figure.dpi
     drawn["legend"] = ax.legend(
         *zip(*legend, strict=True), loc="upper center", bbox_to_anchor=(0.5, -0.13), frameon=False,
-        ncols=min(len(legend), 6), fontsize="small", columnspacing=1, handletextpad=0.2,
+        ncols=max(int(inches / 1.05), 2), fontsize="small", columnspacing=1, handletextpad=0.2,
     )  # fmt: skip
     ax.set(xlabel=literal(plane.axis_names[0]), ylabel=literal(plane.axis_names[1]))
     return drawn

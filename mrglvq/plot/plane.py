@@ -12,7 +12,7 @@ from mrglvq.classifier import PrototypeClassifier
 from mrglvq.dissimilarity.blocks import Blocks
 from mrglvq.security import Verdicts
 
-_RESOLUTION, _LANDMARKS, _NEIGHBOURS = 200, 300, 8
+_RESOLUTION, _LANDMARKS, _NEIGHBOURS = 300, 300, 12
 
 
 class Plane(NamedTuple):

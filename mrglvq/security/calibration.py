@@ -97,7 +97,9 @@ def cell_radii(distances: ArrayLike) -> Array:
     return np.where(sizes >= 3, (lower + upper) / 2, np.median(nearest))
 
 
-def calibrate(read: Callable[[Array], Array], codes: Array, truth: Array, weight: Array) -> Calibration:
+def calibrate(
+    read: Callable[[Array], Array], codes: Array, truth: Array, weight: Array
+) -> Calibration:
     """Fit both on the training objects, whose class codes are `truth`.
 
     `read` returns the distances to the prototypes for some of them.

@@ -41,7 +41,8 @@ def _price(
     for c in range(-1, len(candidates)):
         whole_column, likelihood = columns[candidates[c] if c >= 0 else incumbent], 0.0
         for first in range(0, len(whole_column), _BLOCK):
-            prefetch(columns, candidates[min(c + 1, len(candidates) - 1)], first, _BLOCK)
+            for i in range(first, first + _BLOCK, 64 // columns.itemsize):
+                prefetch(columns, candidates[min(c + 1, len(candidates) - 1)], i)
             column, total = whole_column[first : first + _BLOCK], real(0)
             joined, opposite = sides[0][first:], sides[1][first:]
             sign, weight = sides[2][first:], sides[3][first:]

@@ -53,8 +53,8 @@ def best_of(
     """Search a prepared problem `restarts` times, the first from `start`, and keep the best."""
     import joblib
 
-    seeds = generator.integers(2**63, size=restarts - 1) if restarts > 1 else []
-    runs: list[_Run] = [(generator, start), *((np.random.default_rng(s), None) for s in seeds)]
+    others = generator.spawn(restarts - 1)
+    runs: list[_Run] = [(generator, start), *((other, None) for other in others)]
     workers = min(joblib.effective_n_jobs(n_jobs), restarts) if restarts > 1 else 1
     if workers == 1:
         results = _searches(problem, recipe, runs, tick)

@@ -17,7 +17,7 @@ EPOCHS = 30
 _FINAL_RANGE = 0.01
 #: To start a search, a class is represented by a random sample of this many objects, or of
 #: this many per prototype if that is more. The search itself sees every object.
-_SAMPLE, _SAMPLE_PER_PROTOTYPE = 256, 6
+_SAMPLE, _SAMPLE_PER_PROTOTYPE = 160, 8
 
 
 @dataclass(frozen=True)
@@ -166,7 +166,7 @@ def relational_neural_gas(
     ([1, 4], 4.0)
     """
     matrix, K = checks.as_square(D), checks.as_count(K, "K")
-    if K > len(matrix):
+    if len(matrix) < K:
         raise ValueError(f"K is {K}, but there are only {len(matrix)} objects.")
     checks.check_memory(12 * matrix.size, f"Neural gas on {len(matrix):,} objects", "Use a sample.")
     scale, everyone = measure(matrix).scale, np.arange(len(matrix))

@@ -80,7 +80,9 @@ class Problem:
 
     def columns(self, columns: Array, rows: Array | None = None) -> Array:
         """Return these columns, scaled, for all rows or the given ones."""
-        block = take_block(self.matrix, self.rows if rows is None else rows, columns, self.extent.scale)
+        block = take_block(
+            self.matrix, self.rows if rows is None else rows, columns, self.extent.scale
+        )
         own = self.column_row[columns]
         i, k = (own, self.rows[: len(own)]) if rows is None else np.nonzero(rows[:, None] == own)
         block[i, k] = self.self_distance[columns[k]]

@@ -15,17 +15,15 @@ from mrglvq.checks import Array
 from mrglvq.dissimilarity.evaluator import Evaluator
 from mrglvq.training import scouting
 from mrglvq.training.fitting import prepared
-from mrglvq.training.objective import LIKELIHOOD
 from mrglvq.training.problem import Problem
 from mrglvq.training.search import Recipe, Tick, refine, search
-from mrglvq.training.state import OWN, State
-from mrglvq.training.strata import deal, draw
+from mrglvq.training.strata import draw
 
 #: By default, the whole matrix is computed for up to this many objects. Beyond it, the budget
 #: is the same number of entries or a share of the matrix, whichever is more, up to a ceiling.
 FULL_MATRIX_LIMIT, _SHARE, _CEILING = 4000, 0.05, 50_000_000
-#: The block in double precision, and as much again for the search.
-_BYTES_PER_ENTRY = 16
+#: The block in double precision, and twice as much for the search.
+_BYTES_PER_ENTRY = 24
 _ROWS_PER_CANDIDATE, _CANDIDATES_PER_PROTOTYPE = 25, 8
 #: The size of the pool after each round, as a share of its final size.
 _ROUNDS = 0.3, 0.5, 0.7, 0.85, 1.0

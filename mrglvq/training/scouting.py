@@ -53,7 +53,7 @@ def promising(
     # One BLAS thread, so that rounding does not depend on the machine's thread count.
     with threadpool_limits(1, "blas"):
         left, right, low = _factors(problem)
-        for part in slices(len(untried), max(len(problem.column_row) // 2, 256)):
+        for part in slices(len(untried), max(len(problem.column_row) // 2, 64)):
             guess = np.sqrt(np.clip(left @ right[untried[part]].T, 0, 1)) + np.float32(low)
             rows = np.append(problem.column_row[result.prototypes], untried[part])
             imagined = replace(

@@ -6,7 +6,7 @@ import numpy as np
 
 from mrglvq.checks import Array
 from mrglvq.decision import margin
-from mrglvq.jit import kernel
+from mrglvq.jit import kernel, prefetch
 from mrglvq.training.objective import em_gain, score
 from mrglvq.training.problem import Problem
 
@@ -31,6 +31,7 @@ def _reassign(
     """Put `column` in slot `moved`, and update the objects that this can affect."""
     slot, distance = nearest
     for i in range(len(row_class)):
+        prefetch(distances, i + 24, moved)
         distances[i, moved] = column[i]
         was_near = False
         for place in range(4):

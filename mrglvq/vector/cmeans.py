@@ -62,7 +62,7 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
             as_vectors(self, X, reset=True).astype(float),
             checks.as_count(self.n_clusters, "n_clusters"),
         )
-        if K > len(X):
+        if len(X) < K:
             raise ValueError(f"n_clusters={K} is more than the objects, n_samples={len(X)}.")
         fuzziness, tol = (
             checks.as_real(self.fuzziness, "fuzziness", 1),

@@ -174,14 +174,16 @@ class LGMLVQ(_MatrixGLVQ):
 class CELVQ(VectorClassifier):
     """Cross-entropy LVQ (Villmann and co-workers, 2018); with crisp labels, RSLVQ.
 
+    Both costs keep falling as the prototypes of separable classes move apart, so prototypes
+    are held within the range of each feature.
+
     `fit` takes labels, or a row of class probabilities per object. The classes are then the
     columns' names, or 0, 1, 2, ...
 
     Parameters
     ----------
     cost : {"cross-entropy", "slvq"}
-        "slvq" is ``-log`` of own-class over other-class density. It has no minimum, so the
-        prototypes are kept within the range of the data.
+        "slvq" is ``-log`` of own-class over other-class density.
     matrix : bool
         Whether to learn ``Omega`` as well.
     rank : int, optional
@@ -252,10 +254,10 @@ class CELVQ(VectorClassifier):
         X, start = X / unit, [W / unit]
         if self.matrix:
             start.append(_first_omega(X, start[0], self.rank))
-        cost, bounds = costs.cross_entropy, None
-        if self.cost == "slvq":
-            cost, box = costs.likelihood_ratio, list(zip(X.min(axis=0), X.max(axis=0), strict=True))
-            bounds = box * len(W) + [(-1.0, 1.0)] * sum(omega.size for omega in start[1:])
+        cost = costs.likelihood_ratio if self.cost == "slvq" else costs.cross_entropy
+        limit = 1.0 if self.cost == "slvq" else np.inf
+        bounds = list(zip(X.min(axis=0), X.max(axis=0), strict=True)) * len(W)
+        bounds += [(-limit, limit)] * sum(omega.size for omega in start[1:])
         solution = optimise(
             lambda d, t: cost(d, codes, t), X, targets, start, self.max_iter, self.tol, bounds
         )

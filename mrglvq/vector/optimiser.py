@@ -66,4 +66,4 @@ def optimise(
         options={"maxiter": max_iter, "maxfun": 20 * max_iter + 20, "ftol": 0, "gtol": 1e-9},
     )
     # A line search that finds no way down has ended at a kink of the cost: that is a minimum too.
-    return Solution(unpack(result.x), history or [float(result.fun)], result.status != 1)
+    return Solution(unpack(result.x), history or [float(result.fun)], result.get("status") != 1)
