@@ -1,0 +1,32 @@
+"""Settings for the tests and the doctests."""
+
+import os
+
+import pytest
+from hypothesis import settings
+
+os.environ["SCIPY_ARRAY_API"] = "1"  # Without it, scikit-learn skips one of its checks.
+os.environ["MPLBACKEND"] = "Agg"
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    """Add ``--require``."""
+    parser.addoption(
+        "--require",
+        action="append",
+        default=[],
+        choices=["java", "octave"],
+        help="fail, not skip, the tests that need this program when it is missing",
+    )
+
+
+@pytest.fixture(scope="session")
+def missing(request):
+    """Return a function that skips a test for want of a program, or fails it if that is required."""
+
+    def skip_or_fail(program, reason):
+        (pytest.fail if program in request.config.getoption("require") else pytest.skip)(reason)
+
+    return skip_or_fail

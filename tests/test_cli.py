@@ -1,0 +1,188 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from samples import problem
+from sklearn.neighbors import KNeighborsClassifier
+
+from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier, cli, load_model, save_model
+from mrglvq.cli import output
+from mrglvq.jvm import classpath
+
+D, Y = problem(120, spread=1.7)
+NAMES = [f"{i:03}" for i in range(120)]
+FRAME = pd.DataFrame(D, NAMES, NAMES)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    FRAME.to_csv("D.csv")
+    pd.DataFrame({"kind": Y - 1, "other": "x"}, NAMES).iloc[::-1].to_csv("meta.csv")
+    np.savetxt("y.txt", Y - 1, fmt="%d")
+
+    def command(line, status=0):
+        with pytest.raises(SystemExit) as end:
+            cli.main(line.split())
+        out, err = capsys.readouterr()
+        assert end.value.code == status, err
+        return err if status else out
+
+    return command
+
+
+def column(text, name):
+    return [row[name] for row in csv.DictReader(io.StringIO(text))]
+
+
+def test_train_and_predict_equal_the_estimator(run):
+    listing = run("train D.csv meta.csv -o m.json --label-column kind")
+    clf = MRGLVQClassifier(random_state=0).fit(FRAME, Y - 1)
+    assert column(listing, "id") == clf.prototype_ids_.tolist()
+    assert load_model("m.json").model_ == clf.model_
+    FRAME[clf.prototype_ids_[::-1]].to_csv("few.csv")
+    np.save("D.npy", D)
+    table = run("predict m.json D.csv")
+    assert run("predict m.json few.csv") == table
+    assert column(table, "id") == NAMES
+    assert (
+        column(table, "label")
+        == column(run("predict m.json D.npy"), "label")
+        == list(map(str, clf.predict(D)))
+    )
+    records = json.loads(run("predict m.json D.csv --json"))
+    assert [record["security"] for record in records] == clf.label_security(D).tolist()
+
+
+def test_rejection(run):
+    run("train D.csv y.txt -o m.json --prototypes 3")
+    for record in json.loads(run("predict m.json D.csv --threshold 0.8 --json")):
+        assert (
+            record["rejected"]
+            == (record["security"] < 0.8)
+            == (record["reason"] == "between classes")
+        )
+    records = pd.DataFrame(json.loads(run("predict m.json D.csv --target-error 0.05 --json")))
+    assert (
+        (records["label"] != Y - 1)[~records["rejected"]].mean()
+        < 0.12
+        < (records["label"] != Y - 1).mean()
+    )
+    np.savetxt("far.txt", D[:2] + 100.5)
+    assert set(column(run("predict m.json far.txt --outlier-rate 0.01"), "reason")) == {
+        "far from all prototypes"
+    }
+
+
+def test_models_from_python(run):
+    model = MedianRelationalGLVQ.train(D, Y, random_state=0)
+    save_model(model, "m.json")
+    assert column(run("predict m.json D.csv"), "label") == list(
+        map(str, MedianRelationalGLVQ.classify(D, model))
+    )
+    assert "no cross-validated predictions" in run("predict m.json D.csv --target-error 0.1", 1)
+
+
+def test_a_model_remembers_that_it_takes_similarities(run):
+    (20 - FRAME).to_csv("S.csv")
+    assert "--similarity" in run("train S.csv y.txt -o m.json", 1)
+    run("train S.csv y.txt -o s.json --similarity")
+    run("train D.csv y.txt -o d.json")
+    assert column(run("predict s.json S.csv"), "label") == column(
+        run("predict d.json D.csv"), "label"
+    )
+
+
+def test_evaluate_beside_the_baselines(run, tmp_path):
+    result = json.loads(run("evaluate D.csv y.txt --json --plots pictures"))
+    folds = MRGLVQClassifier(hold_out=True, random_state=0).fit(D, Y).folds_
+    neighbour, ours = [], []
+    for test in folds == np.arange(5)[:, None]:
+        for model, right in (
+            (KNeighborsClassifier(1, metric="precomputed"), neighbour),
+            (MRGLVQClassifier(11, random_state=0), ours),
+        ):
+            right.extend(
+                model.fit(D[~test][:, ~test], Y[~test]).predict(D[test][:, ~test]) == Y[test]
+            )
+    assert result["nearest_neighbour_accuracy"] == pytest.approx(np.mean(neighbour))
+    assert result["majority_accuracy"] == pytest.approx(1 / 3)
+    assert result["accuracy"] == pytest.approx(np.mean(ours), abs=0.06)
+    assert len(list((tmp_path / "pictures").glob("*.png"))) == 4
+    assert f"1-NN                {np.mean(neighbour):.3f}" in run("evaluate D.csv y.txt")
+
+
+def test_inspect(run):
+    assert json.loads(run("inspect D.csv --json"))["asymmetry"] == 0
+    assert "120 x 120" in run("inspect D.csv")
+    run("train D.csv y.txt -o m.json --prototypes-per-class 2")
+    assert len(json.loads(run("inspect m.json --json"))["prototypes"]) == 6
+    assert "held out accuracy" in run("inspect m.json")
+
+
+def test_crosscheck(run, missing):
+    try:
+        classpath.find_classpath()
+    except classpath.JavaUnavailableError as error:
+        assert str(error) in run("crosscheck D.csv y.txt", 1)
+        missing("java", str(error))
+    assert (
+        json.loads(run("crosscheck D.csv y.txt --json"))["checks"]["replay"]["verdict"] == "agrees"
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("train nothing.csv y.txt -o old", 2, "does not exist"),
+        ("train D.csv meta.csv -o old", 1, "--label-column"),
+        ("train D.csv y.txt -o old --prototypes 2", 1, "--prototypes is 2"),
+        ("train D.csv y.txt -o old --prototypes some", 2, "whole number"),
+        ("train D.csv y.txt -o old --encoding nonsense", 1, "unknown encoding"),
+        ("train D.csv y.txt -o nowhere/m.json", 1, "folder does not exist"),
+        ("train D.csv y.txt -o D.csv", 2, "one of the inputs"),
+        ("predict D.csv D.csv -o old", 1, "not an mrglvq model"),
+        ("evaluate D.csv y.txt --threshold 0.5 --target-error 0.1", 2, "only one"),
+        ("fit", 2, "No such command"),
+    ],
+)
+def test_a_mistake_is_one_line_and_harms_nothing(run, tmp_path, line, status, message):
+    (tmp_path / "old").write_text("kept")
+    error = run(line, status)
+    assert message in error
+    assert error.count("\n") == 1
+    assert (tmp_path / "old").read_text() == "kept"
+
+
+def test_an_interrupted_write_leaves_the_old_file(run, tmp_path, monkeypatch):
+    def interrupted(columns, stream, as_json):
+        stream.write("half")
+        raise KeyboardInterrupt
+
+    run("train D.csv y.txt -o m.json")
+    (tmp_path / "old").write_text("kept")
+    before = set(tmp_path.iterdir())
+    monkeypatch.setattr(output, "write_table", interrupted)
+    assert "Interrupted" in run("predict m.json D.csv -o old", 130)
+    assert ((tmp_path / "old").read_text(), set(tmp_path.iterdir())) == ("kept", before)
+
+
+def test_formulas_stay_text_and_minus_one_a_number():
+    columns = {"id": ["=1+1", "-5", "@x", "a;=1"], "label": ["-1", "+a", "-b", "=c"]}
+    output.write_table(columns, stream := io.StringIO(), as_json=False)
+    assert stream.getvalue() == "id,label\n'=1+1,-1\n'-5,'+a\n'@x,'-b\n\"a;=1\",\"'=c\"\n"
+
+
+def test_help_imports_nothing_heavy():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "mrglvq", "--help"],
+        capture_output=True,
+        text=True,
+    )
+    assert "crosscheck" in done.stdout
+    assert "numpy" not in done.stderr

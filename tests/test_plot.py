@@ -1,0 +1,73 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from samples import blobs, problem
+from scipy.spatial.distance import cdist, pdist
+
+from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier, plot
+from mrglvq.plot import plane, style
+from mrglvq.vector import GLVQ, GMLVQ
+
+
+@pytest.fixture
+def ax():
+    figure = Figure()
+    yield figure.subplots()
+    figure.savefig(io.BytesIO(), format="png")
+
+
+def test_two_features_give_exact_regions(ax):
+    X, y = blobs(features=2)
+    X, y = pd.DataFrame(X, columns=["$width", "height$"]), np.array(["_a", r"$\b$", "c"])[y]
+    clf = GLVQ().fit(X, y)
+    drawn = plot.decision_regions(clf, X, y, ax=ax)
+    left, _, _, top = drawn.artists["regions"].get_extent()
+    corner = clf.predict(pd.DataFrame([[left, top]], columns=X.columns))[0]
+    assert drawn.ax is ax
+    assert clf.classes_[drawn.artists["regions"].get_array()[-1, 0]] == corner
+    assert (
+        np.vstack([points.get_offsets() for points in drawn.artists["prototypes"]]).tolist()
+        == clf.prototypes_.tolist()
+    )
+    assert len(drawn.artists["legend"].get_texts()) == 4
+
+
+@pytest.mark.parametrize("source", ["two features", "four features", "matrix", "prototype columns"])
+def test_security_map_rings_exactly_the_rejected(ax, source):
+    X, y = blobs(spread=1, features=2 if source == "two features" else 4)
+    clf = GMLVQ() if "features" in source else MRGLVQClassifier(random_state=0)
+    X = X if "features" in source else cdist(X, X)
+    clf.fit(X, y)
+    X = X[:, clf.prototype_indices_] if source == "prototype columns" else X
+    artists = plot.security_map(clf, X, y, reject=0.8, ax=ax).artists
+    assert len(artists["rejected"].get_offsets()) == (clf.label_security(X) < 0.8).sum() > 0
+    assert artists["colorbar"].ax.get_ylabel() == "label security"
+    assert len(artists["boundaries"]) == 3
+
+
+def test_embedding_of_planar_distances_keeps_their_shape():
+    X = blobs(features=2)[0]
+    assert np.ptp(pdist(plane.embed(cdist(X, X))) / pdist(X)) < 1e-8
+
+
+def test_many_classes_are_told_apart_by_shape_and_name(ax):
+    assert len({(style.colour(code), style.marker(code)) for code in range(70)}) == 70
+    D, y = problem(200, 20)
+    assert (
+        len(plot.decision_regions(MRGLVQClassifier(20).fit(D, y), D, ax=ax).artists["names"]) == 20
+    )
+
+
+def test_curves_show_the_figures(ax):
+    D, y = problem()
+    model = MedianRelationalGLVQ.train(D, y, 2, random_state=0)
+    report = MRGLVQClassifier.from_model(model).security_report(D, y)
+    for draw, source, values in [
+        (plot.accuracy_reject_curve, report, report.curve.accuracy),
+        (plot.reliability_diagram, report, report.reliability.accuracy),
+        (plot.training_curve, model, model.likelihoods),
+    ]:
+        assert draw(source, ax=ax).artists["curve"].get_ydata().tolist() == values.tolist()
