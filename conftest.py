@@ -24,7 +24,7 @@ def pytest_addoption(parser):
 
 @pytest.fixture(scope="session")
 def missing(request):
-    """Return a function that skips a test for want of a program, or fails it if that is required."""
+    """Return a function that skips a test for want of a program, or fails a required one."""
 
     def skip_or_fail(program, reason):
         (pytest.fail if program in request.config.getoption("require") else pytest.skip)(reason)

@@ -38,7 +38,7 @@ def pdml(D, y, K):
 
 
 def compare(name, D, y, K, repeats=5):
-    """Print a row. Return how much faster than the faster peer both fronts are, and the gain in L."""
+    """Print a row. Return both fronts' speed-up over the faster peer, and the gain in L."""
     problem, figures = Problem.of(D, y), []
     ours(D, y, K)
     for trainer in ours, jar, pdml:

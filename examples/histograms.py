@@ -1,4 +1,4 @@
-"""Communities as counts of species, under KL divergence, with one habitat that training never saw."""
+"""Communities as counts of species, under KL divergence, with a habitat not seen in training."""
 
 import numpy as np
 import pandas as pd

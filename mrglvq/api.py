@@ -128,7 +128,7 @@ class MedianRelationalGLVQ:
         exact = known.dtype.kind in "iuf" and known.astype(float).tolist() == known.tolist()
         table = np.empty((len(labels), 2), float if exact else object)
         table[:, 0], table[:, 1] = labels, values
-        return table[pick]
+        return np.asarray(table[pick])
 
     @staticmethod
     def label_security(
@@ -152,9 +152,8 @@ class MedianRelationalGLVQ:
         chosen: Any = fuzziness
         if isinstance(fuzziness, str) and fuzziness == "auto" and model.fuzziness is not None:
             chosen, squared = model.fuzziness, False
-        return security.label_security(blocks, model.prototype_labels, chosen, squared=squared)[
-            pick
-        ]
+        values = security.label_security(blocks, model.prototype_labels, chosen, squared=squared)
+        return values[pick]
 
     @staticmethod
     def getClassMemberships(Y: ArrayLike) -> list[Array]:

@@ -295,26 +295,6 @@ def check_choice(value: Any, choices: tuple[str, ...], name: str) -> None:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
 
 
-def _free_memory() -> int:
-    import psutil
-
-    return int(psutil.virtual_memory().available)
-
-
-def has_memory(needed: int) -> bool:
-    """Say whether `needed` bytes are free. Small jobs do not wait for the answer."""
-    return needed < 1 << 28 or needed <= _free_memory()
-
-
-def check_memory(needed: int, job: str, way_out: str) -> None:
-    """Refuse a `job` that needs more bytes than are free."""
-    if not has_memory(needed):
-        raise MemoryError(
-            f"{job} needs {needed / 1e9:,.1f} GB of memory, and {_free_memory() / 1e9:,.1f} GB "
-            f"are free. {way_out}"
-        )
-
-
 def is_pandas(value: Any, kind: str) -> bool:
     """Say whether `value` is a pandas "DataFrame" or "Series", without importing pandas."""
     return isinstance(value, getattr(sys.modules.get("pandas"), kind, ()))

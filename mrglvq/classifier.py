@@ -93,6 +93,11 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
         """Return what identifies each prototype, by the suffix of its column in a table."""
         return {"": np.arange(len(self.prototype_labels_))}
 
+    def _forget(self) -> None:
+        """Become unfitted, so that a fit that fails does not leave what looks like a model."""
+        if hasattr(self, "prototype_labels_"):
+            del self.prototype_labels_
+
     def _wants_held_out(self) -> bool:
         """Check the parameters on security, and say whether they call for cross-validation."""
         if not (isinstance(self.fuzziness, str) and self.fuzziness == "auto"):
@@ -201,10 +206,8 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator):
         import pandas as pd
 
         blocks, labels = self._blocks(X), self.prototype_labels_
-        codes, ruled = (
-            checks.encode_labels(labels).codes,
-            reject is not None or self.reject is not None,
-        )
+        codes = checks.encode_labels(labels).codes
+        ruled = reject is not None or self.reject is not None
 
         def describe(distances: Array) -> Array:
             try:

@@ -110,6 +110,8 @@ class MRGLVQClassifier(PrototypeClassifier):
     array([1, 0])
     """
 
+    metric_params_: dict[str, Any]
+
     def __init__(
         self,
         n_prototypes: int | str | None = None,
@@ -164,6 +166,7 @@ class MRGLVQClassifier(PrototypeClassifier):
 
     @property
     def is_squared(self) -> bool:
+        """Whether the distances are squared."""
         return self.squared
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -178,7 +181,7 @@ class MRGLVQClassifier(PrototypeClassifier):
         sample_weight : array-like of shape (m,), optional
             An object of weight 0 is left out altogether.
         """
-        vars(self).pop("prototype_labels_", None)  # A failed fit must not look like a model.
+        self._forget()
         data = self._checked(X, reset=True)
         names = ids.square_ids(X, "X") if self.metric == "precomputed" else ids.row_ids(X)
         labels = class_labels(ids.aligned(y, X, names, "y"), len(data))
@@ -200,10 +203,8 @@ class MRGLVQClassifier(PrototypeClassifier):
         self._adopt(fit.result.model(fit.searched, labels.classes, names, objects))
         self.size_curve_, self.prototypes_ = fit.curve, None
         if isinstance(source, Sample):
-            self.n_evaluations_, self.prototypes_ = (
-                source.evaluations,
-                take(data, self.prototype_indices_),
-            )
+            self.n_evaluations_ = source.evaluations
+            self.prototypes_ = take(data, self.prototype_indices_)
         rows = np.flatnonzero(fit.problem.weight)
         winners = decision.winners(fit.problem.columns(fit.result.prototypes))[rows]
         calibration = Calibration(self.model_.fuzziness, self.model_.radii)
@@ -261,7 +262,7 @@ class MRGLVQClassifier(PrototypeClassifier):
             objects[weight > 0] if isinstance(objects, np.ndarray) and not weight.all() else objects
         )
         self.metric_params_ = fitted_options(self.metric, self.metric_params, counted)
-        recipe = plan.recipe_for(np.count_nonzero(weight))
+        recipe = plan.recipe_for(weight)
         shape = affordable_shape(
             len(objects), int(np.sum(recipe.size)), self.max_evaluations, self.max_memory
         )

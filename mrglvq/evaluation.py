@@ -38,7 +38,9 @@ class Evaluation:
 def evaluate(clf: MRGLVQClassifier, D: Array, y: Array) -> Evaluation:
     """Fit `clf` on all of `D`, with held-out predictions, and measure those."""
     held_out = clf.set_params(hold_out=True).fit(D, y).held_out_
-    assert held_out is not None and held_out.correct is not None and clf.folds_ is not None
+    assert held_out is not None
+    assert held_out.correct is not None
+    assert clf.folds_ is not None
     folds, codes = clf.folds_, checks.encode_labels(y).codes
     neighbour, majority = np.empty_like(codes), np.empty_like(codes)
     for rows in row_blocks(*D.shape):

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import ir
 from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 from numba.extending import intrinsic, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -38,7 +38,8 @@ def inline(function: Function) -> Function:
     """Let kernels call `function`, which stays a plain function for Python callers."""
     checksum = zlib.crc32(Path(inspect.getfile(function)).read_bytes())
     _inlined_sources[function.__name__] = checksum + _sources_used_by(function)
-    return cast(Function, register_jitable(error_model="numpy", forceinline=True)(function))
+    register_jitable(error_model="numpy", forceinline=True)(function)
+    return function
 
 
 def kernel(function: Function, *, fastmath: bool | set[str] = False) -> Function:

@@ -24,7 +24,7 @@ ENTRIES_PER_CALL = 1 << 24
 
 def thread_count() -> int:
     """Return the number of usable cores, or ``NUMBA_NUM_THREADS`` where it is set."""
-    return int(numba.config.NUMBA_NUM_THREADS)  # type: ignore[attr-defined]
+    return int(numba.config.NUMBA_NUM_THREADS)
 
 
 @functools.cache

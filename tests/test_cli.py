@@ -12,7 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier, cli, load_model, save_model
 from mrglvq.cli import output
-from mrglvq.jvm import classpath
+from mrglvq.jvm import classpath, client
 
 D, Y = problem(120, spread=1.7)
 NAMES = [f"{i:03}" for i in range(120)]
@@ -70,7 +70,7 @@ def test_rejection(run):
     records = pd.DataFrame(json.loads(run("predict m.json D.csv --target-error 0.05 --json")))
     assert (
         (records["label"] != Y - 1)[~records["rejected"]].mean()
-        < 0.12
+        < 0.06
         < (records["label"] != Y - 1).mean()
     )
     np.savetxt("far.txt", D[:2] + 100.5)
@@ -129,11 +129,15 @@ def test_crosscheck(run, missing):
     try:
         classpath.find_classpath()
     except classpath.JavaUnavailableError as error:
-        assert str(error) in run("crosscheck D.csv y.txt", 1)
         missing("java", str(error))
-    assert (
-        json.loads(run("crosscheck D.csv y.txt --json"))["checks"]["replay"]["verdict"] == "agrees"
-    )
+    checks = json.loads(run("crosscheck D.csv y.txt --json"))["checks"]
+    assert checks["replay"]["verdict"] == "agrees"
+
+
+def test_crosscheck_without_the_jar(run, monkeypatch):
+    client.shutdown()
+    monkeypatch.setenv("MRGLVQ_CLASSPATH", "nowhere.jar")
+    assert "MRGLVQ_CLASSPATH names nowhere.jar" in run("crosscheck D.csv y.txt", 1)
 
 
 @pytest.mark.parametrize(

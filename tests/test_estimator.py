@@ -93,13 +93,15 @@ def test_initial_prototypes_are_the_start():
 
 
 def test_restarts_keep_the_best_with_any_number_of_jobs():
-    D, y = problem(200, 4, spread=0.5)
-    one, serial, parallel = (
-        MRGLVQClassifier(12, search="em", n_init=n, n_jobs=jobs, random_state=0).fit(D, y).model_
-        for n, jobs in ((1, None), (7, None), (7, 2))
-    )
-    assert serial == parallel
-    assert serial.likelihoods[-1] > one.likelihoods[-1]
+    D, y = problem(300, 6, spread=0.5)
+
+    def fit(seed, **options):
+        return MRGLVQClassifier(30, search="em", random_state=seed, **options).fit(D, y).model_
+
+    gains = [fit(seed, n_init=7).likelihoods[-1] - fit(seed).likelihoods[-1] for seed in range(4)]
+    assert min(gains) >= 0
+    assert max(gains) > 0.1
+    assert fit(3, n_init=7) == fit(3, n_init=7, n_jobs=2)
 
 
 def test_weight_zero_is_the_same_as_leaving_out():

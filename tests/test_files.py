@@ -9,7 +9,7 @@ from samples import REAL, needs_real_data, problem
 from scipy.io import savemat
 from scipy.spatial.distance import squareform
 
-from mrglvq import checks, io
+from mrglvq import io
 from mrglvq.dissimilarity.matrix import is_mapped
 
 D = np.array([[0, 1.5, 2, 3.25], [1.5, 0, 4, 5], [2, 4, 0, 6.5], [3.25, 5, 6.5, 0]])
@@ -237,7 +237,7 @@ class TestArrays:
 
 
 def test_too_large_is_refused_before_reading(write, monkeypatch):
-    monkeypatch.setattr(checks, "_free_memory", lambda: 10**9)
+    monkeypatch.setattr("mrglvq.memory._free_memory", lambda: 10**9)
     path = write("0.5,1.5\n" * 100)
     with path.open("r+b") as file:
         file.truncate(4 * 10**9)

@@ -125,7 +125,8 @@ class TestBackend:
     def test_beside_a_jvm_of_the_host_and_in_a_forked_child(self):
         code = """
 import os, jpype, mrglvq
-run = lambda: mrglvq.MedianRelationalGLVQ.train([[0, 1], [1, 0]], [0, 1], backend="java").n_prototypes
+train = mrglvq.MedianRelationalGLVQ.train
+run = lambda: train([[0, 1], [1, 0]], [0, 1], backend="java").n_prototypes
 run()
 if not os.fork(): os._exit(run())
 jpype.startJVM()

@@ -29,8 +29,10 @@ def test_java_style_model(labels, path):
     "model",
     [
         MRGLVQClassifier("auto", reject=Reject(cost=0.2, per_class=True, outlier_rate=0.1)),
-        MRGLVQClassifier(prototypes_per_class={"a": 1, "b": 2, "c": 1}, metric="mahalanobis", reject=0.9),
-        vector.GLVQ(), vector.GMLVQ(rank=2), vector.LGMLVQ(), vector.CELVQ(matrix=True), vector.LVQ1(),
+        MRGLVQClassifier(prototypes_per_class={"a": 1, "b": 2, "c": 1}, metric="mahalanobis",
+                         reject=0.9),
+        vector.GLVQ(), vector.GMLVQ(rank=2), vector.LGMLVQ(), vector.CELVQ(matrix=True),
+        vector.LVQ1(),
     ],
     ids=lambda model: type(model).__name__,
 )  # fmt: skip

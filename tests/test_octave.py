@@ -29,8 +29,8 @@ def octave(missing, tmp_path):
 
     def run(code, **variables):
         savemat(tmp_path / "in.mat", variables)
-        script = f"addpath(getenv('FILES')); load('in.mat');\n{code}\nclear model; save('-v7', 'out.mat');"
-        (tmp_path / "job.m").write_text(script)
+        before = "addpath(getenv('FILES')); load('in.mat');"
+        (tmp_path / "job.m").write_text(f"{before}\n{code}\nclear model; save('-v7', 'out.mat');")
         env = os.environ | {
             "FILES": str(files),
             "TMPDIR": str(temporary),
@@ -53,7 +53,8 @@ def test_the_lines_of_the_java_library(octave):
         model = {GLVQ}.train(D, Y); one = model.getNumberOfPrototypes();
         model = {GLVQ}.train(D, Y, 2); two = model.getPrototypeLabels;
         model = {GLVQ}.train(D, Y, W_init);
-        W = model.getPrototypeIndices(); L = model.getLikelihoods(); epochs = model.getNumberOfEpochs();
+        W = model.getPrototypeIndices(); L = model.getLikelihoods();
+        epochs = model.getNumberOfEpochs();
         narrow = {GLVQ}.classify(D(:, model.getPrototypeIndicesOneBased()), model);
         wide = {GLVQ}.classify(D, model);
         members = {GLVQ}.getClassMemberships([5 2 5]);
@@ -79,7 +80,8 @@ def test_a_model_with_text_labels_survives_into_a_new_session(octave, tmp_path):
     D, y = problem(30, 2, spread=5)
     names = "names = {'é''s', 'b c'}; Y = names(y + 1)';"
     octave(
-        f"{names} model = {GLVQ}.train(D, Y, 2, 0); save('-v7', 'm.mat', 'model'); {GLVQ}.saveModel(model, 'é m.json');",
+        f"{names} model = {GLVQ}.train(D, Y, 2, 0); save('-v7', 'm.mat', 'model');"
+        f"{GLVQ}.saveModel(model, 'é m.json');",
         D=D,
         y=y,
     )

@@ -14,7 +14,7 @@ import pytest
 from samples import problem
 
 import mrglvq
-from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier, checks
+from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier
 
 SETUP = """
 import os, sys, numpy as np, mrglvq
@@ -129,7 +129,7 @@ def test_extra_memory_in_core_and_on_disk(front, kind, dtype, tmp_path):
 
 
 def test_a_job_that_cannot_fit_is_refused(monkeypatch):
-    monkeypatch.setattr(checks, "_free_memory", lambda: 10**9)
+    monkeypatch.setattr("mrglvq.memory._free_memory", lambda: 10**9)
     clf = MRGLVQClassifier(metric="euclidean", max_evaluations=10**10)
     with pytest.raises(MemoryError, match=r"240\.0 GB .* 1\.0 GB are free.*max_evaluations"):
         clf.fit(np.zeros((100_000, 1)), np.arange(100_000) % 2)

@@ -160,19 +160,23 @@ class TestRules:
 class TestRejectingEstimator:
     X, y = blobs(9000, 3, spread=1.4)
 
-    def fit(self, rule):
-        return MRGLVQClassifier(6, metric="euclidean", reject=rule, random_state=0).fit(
-            self.X[:2000], self.y[:2000] - 1
-        )
+    def fit(self, rule, rows=slice(2000)):
+        clf = MRGLVQClassifier(6, metric="euclidean", reject=rule, random_state=0)
+        return clf.fit(self.X[rows], self.y[rows] - 1)
+
+    def on_new_objects(self, rule):
+        """Average over three training sets: one model's coverage varies by about 0.02."""
+        models = [self.fit(rule, slice(first, 6000, 3)) for first in range(3)]
+        reports = [clf.security_report(self.X[6000:], self.y[6000:] - 1) for clf in models]
+        return np.mean([(r.accuracy, r.kept_accuracy, r.coverage) for r in reports], axis=0)
 
     @pytest.mark.parametrize("per_class", [False, True])
     def test_targets_hold_on_new_objects(self, per_class):
-        new = self.X[2000:], self.y[2000:] - 1
-        report = self.fit(Reject(target_error=0.1, per_class=per_class)).security_report(*new)
-        assert report.accuracy < 0.85
-        assert report.kept_accuracy == pytest.approx(0.9, abs=0.025)
-        report = self.fit(Reject(target_coverage=0.6, per_class=per_class)).security_report(*new)
-        assert report.coverage == pytest.approx(0.6, abs=0.04)
+        accuracy, kept, _ = self.on_new_objects(Reject(target_error=0.1, per_class=per_class))
+        assert accuracy < 0.85
+        assert kept == pytest.approx(0.9, abs=0.025)
+        coverage = self.on_new_objects(Reject(target_coverage=0.6, per_class=per_class))[2]
+        assert coverage == pytest.approx(0.6, abs=0.04)
 
     def test_a_rejection_is_never_a_label(self):
         clf = self.fit(0.8)

@@ -13,13 +13,14 @@ import mrglvq
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 _FILE = click.Path(exists=True, dir_okay=False)
 _SHARE = click.FloatRange(0, 1, min_open=True, max_open=True)
+_MISTAKES = ValueError, TypeError, OSError, MemoryError, RuntimeError, ImportError, LookupError
 #: The library's messages, in the words of the command line.
 _TERMS = {
     r"mrglvq\.to_dissimilarity\(S\)": "--similarity",
     r"\bn_prototypes\b": "--prototypes",
     r"\b[XD](?= looks| contains| has|\.$)": "MATRIX",
     r"\b[yY](?= has)": "LABELS",
-    r"has (\d+) features, but \w+ is expecting (.+) features as input": r"has \1 columns, but the model needs \2",
+    r"features, but \w+ is expecting (.+) features as input": r"columns, but the model needs \1",
     r" \(\w+= in Python\)": "",
 }
 
@@ -191,7 +192,7 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. A mistake ends in one line on standard error."""
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: _say("Warning", message)  # type: ignore[assignment]
+            warnings.showwarning = lambda message, *_, **__: _say("Warning", message)
             status = cli.main(arguments, prog_name="mrglvq", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
@@ -202,15 +203,7 @@ def main(arguments: list[str] | None = None) -> None:
     except click.Abort:
         _say("Error", "Interrupted.")
         status = 130
-    except (
-        ValueError,
-        TypeError,
-        OSError,
-        MemoryError,
-        RuntimeError,
-        ImportError,
-        LookupError,
-    ) as error:
+    except _MISTAKES as error:
         _say("Error", error)
         status = 1
     sys.exit(status or 0)

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,8 @@ from mrglvq.model import MedianRelationalGLVQModel
 if TYPE_CHECKING:
     from mrglvq.estimator import MRGLVQClassifier
     from mrglvq.evaluation import Evaluation
+
+_PREDICTED = "label", "security", "prototype", "distance", "typicality", "rejected", "reason"
 
 
 @dataclass
@@ -69,12 +72,13 @@ class Options:
         """Return the estimator that the options describe."""
         if self.prototypes is not None and self.prototypes_per_class is not None:
             raise click.UsageError("Give --prototypes or --prototypes-per-class, not both.")
+        if self.folds is not None:
+            parameters["n_folds"] = self.folds
         return mrglvq.MRGLVQClassifier(
             self.prototypes,
             prototypes_per_class=self.prototypes_per_class,
             class_weight="balanced" if self.balanced else None,
             random_state=self.seed,
-            **({"n_folds": self.folds} if self.folds else {}),
             **parameters,
         )
 
@@ -106,7 +110,7 @@ class Options:
             click.echo(result)
 
 
-def _prototype_table(model: MedianRelationalGLVQModel, fitted: dict[str, Any]) -> dict[str, Any]:
+def _prototype_table(model: MedianRelationalGLVQModel, fitted: Mapping[str, Any]) -> dict[str, Any]:
     names = model.prototype_indices if model.prototype_ids is None else model.prototype_ids
     table = {"id": names, "index": model.prototype_indices, "label": model.prototype_labels}
     if "cell_sizes_" in fitted:
@@ -151,21 +155,11 @@ def predict(options: Options) -> None:
         table = table._replace(column_ids=table.row_ids)
     with files.naming(options.matrix):
         why = clf.explain(table.values if table.column_ids is None else table.to_frame(), rule)
-    columns = {
-        "id": np.arange(len(why)) if table.row_ids is None else np.array(table.row_ids),
-        **{name: why[name] for name in ("label", "security")},
-        "prototype": why.get("prototype_id", why["prototype"]),
-        **{
-            name: why[name]
-            for name in ("distance", "typicality", "rejected", "reason")
-            if name in why
-        },
-    }
-    with (
-        files.replacing(options.output)
-        if options.output
-        else contextlib.nullcontext(sys.stdout) as stream
-    ):
+    columns = {"id": np.arange(len(why)) if table.row_ids is None else np.array(table.row_ids)}
+    why["prototype"] = why.get("prototype_id", why["prototype"])
+    columns |= {name: why[name] for name in _PREDICTED if name in why}
+    standard = contextlib.nullcontext(sys.stdout)
+    with files.replacing(options.output) if options.output else standard as stream:
         output.write_table(columns, stream, options.as_json)
 
 
@@ -239,10 +233,8 @@ def inspect(options: Options) -> None:
         options.show(mrglvq.diagnose(options.read_matrix().values))
         return
     content = persistence.read_content(options.matrix)
-    fitted, metric = (
-        content.get("fitted", {}),
-        content.get("parameters", {}).get("metric", "precomputed"),
-    )
+    fitted = content.get("fitted", {})
+    metric = content.get("parameters", {}).get("metric", "precomputed")
     facts = {
         "kind": content["kind"],
         "format": content["version"],

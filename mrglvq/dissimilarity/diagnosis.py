@@ -45,12 +45,13 @@ class Diagnosis:
             return f" (among {limit:,} sampled objects)" if self.n_objects > limit else ""
 
         low, high = self.diagonal_minimum, self.diagonal_maximum
+        percent = 100 * self.triangle_violations
         facts = {
             "size": f"{self.n_objects} x {self.n_objects}, {self.dtype}",
             "range": f"{self.minimum:g} to {self.maximum:g}",
             "diagonal": f"all {low:g}" if low == high else f"{low:g} to {high:g}",
             "asymmetry": f"{self.asymmetry:.3g}{sampled(_FOR_PAIRS)}",
-            "triangle violations": f"{100 * self.triangle_violations:.3g}% of triples{sampled(_FOR_TRIANGLES)}",
+            "triangle violations": f"{percent:.3g}% of triples{sampled(_FOR_TRIANGLES)}",
             "duplicates": f"{self.duplicates} objects repeat an earlier row",
             "kind": "looks like a similarity" if self.looks_like_similarity else "dissimilarity",
         }

@@ -82,12 +82,13 @@ class Evaluator:
     def fill(self, out: Array, rows: Array, columns: Array) -> Array:
         """Write the block for these `rows` and `columns` to `out`, and return it."""
         entries = _SLOW_TASK if callable(self._job[0].metric) else _FAST_TASK
+        blocks: Iterator[tuple[slice, Array]]
         if self._workers == 1:
-            parts = row_blocks(*out.shape, entries)
+            parts = row_blocks(len(rows), len(columns), entries)
             blocks = ((part, _evaluate(self._job, rows[part], columns)) for part in parts)
         else:
             entries = min(entries * 4, out.size // (_TASKS_PER_WORKER * self._workers))
-            blocks = self._on_workers(row_blocks(*out.shape, entries), rows, columns)  # type: ignore[assignment]
+            blocks = self._on_workers(row_blocks(len(rows), len(columns), entries), rows, columns)
         for part, block in blocks:
             out[part] = block
             self.evaluations += block.size

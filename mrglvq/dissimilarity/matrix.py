@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mrglvq.checks import Array, check_finite, has_memory
+from mrglvq.checks import Array, check_finite
 from mrglvq.jit import kernel, prefetch
+from mrglvq.memory import has_memory
 from mrglvq.threads import row_blocks, slices, spread, spread_evenly
 
 #: Sizes of a copy, in bytes.

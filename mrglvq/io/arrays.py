@@ -3,14 +3,15 @@
 import contextlib
 import math
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.lib import format as npy
 
-from mrglvq import checks
 from mrglvq.checks import Array
 from mrglvq.io.table import TO_NPY
+from mrglvq.memory import check_memory
 
 SUFFIXES = (".npy", ".npz", ".mat")
 Shape = tuple[int, ...]
@@ -50,25 +51,21 @@ def _contents(path: Path) -> dict[str, tuple[Shape, int]]:
     with zipfile.ZipFile(path) as archive:
         for member in archive.infolist():
             with archive.open(member) as file:
-                old = np.lib.format.read_magic(file) == (1, 0)
-                read = (
-                    np.lib.format.read_array_header_1_0
-                    if old
-                    else np.lib.format.read_array_header_2_0
-                )
+                old = npy.read_magic(file) == (1, 0)
+                read = npy.read_array_header_1_0 if old else npy.read_array_header_2_0
                 contents[member.filename.removesuffix(".npy")] = read(file)[0], member.file_size
     return contents
 
 
 def read_array(
-    path: Path, name: str | None, suits: list[Callable[[Shape], bool]], what: str, option: str
+    path: Path, name: str | None, suits: Sequence[Callable[[Shape], bool]], what: str, option: str
 ) -> Array:
     """Return the variable `name`, or else the only one that passes the first test that any does."""
     if path.suffix.lower() == ".npy":
         if name is not None:
             raise ValueError(f"A .npy file holds one array without a name; leave out {option}.")
         with _decoding(path):
-            return np.lib.format.open_memmap(path, mode="r")
+            return npy.open_memmap(path, mode="r")
     with _decoding(path):
         contents = _contents(path)
     listing = ", ".join(f"{key} {shape}" for key, (shape, _) in contents.items()) or "nothing"
@@ -83,7 +80,7 @@ def read_array(
         name = names[0]
     if name not in contents:
         raise ValueError(f"There is no variable {name!r}. It holds {listing}.")
-    checks.check_memory(contents[name][1], f"The variable {name} {contents[name][0]}", TO_NPY)
+    check_memory(contents[name][1], f"The variable {name} {contents[name][0]}", TO_NPY)
     with _decoding(path):
         if path.suffix.lower() == ".mat":
             from scipy.io import loadmat

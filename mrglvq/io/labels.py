@@ -201,7 +201,7 @@ def _below_heading(rows: list[_Row], position: int, count: int | None) -> list[_
             return rows[i + 1 :]
     if count is not None and 0 < (extra := len(texts) - count) <= leading:
         raise ValueError(
-            f"It has {len(texts)} labels, but the matrix has {count} objects. If {texts[extra - 1]!r} "
-            f"is a heading, name it with {_OPTION}."
+            f"It has {len(texts)} labels, but the matrix has {count} objects. "
+            f"If {texts[extra - 1]!r} is a heading, name it with {_OPTION}."
         )
     return rows

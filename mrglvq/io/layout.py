@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from mrglvq import checks
 from mrglvq.checks import Array
 from mrglvq.io import cells
 from mrglvq.io.cells import Line
 from mrglvq.io.numbers import NumberReader, Row
 from mrglvq.io.table import TO_NPY, Table, blank_square, completed, first_gap, unfolded
+from mrglvq.memory import check_memory
 
 _SAMPLE_LINES = 40
 _ID_HEADINGS = re.compile(
@@ -59,7 +59,7 @@ def read_text(
 
 
 def _delimiter(sample: list[Line]) -> str:
-    """Choose the delimiter that fits best. Spaces also occur in ids, so they are the last resort."""
+    """Choose the delimiter that fits best. Spaces also occur in ids, so they come last."""
     fits = {
         delimiter: _fit(sample, delimiter) for delimiter in cells.DELIMITERS if delimiter != " "
     }
@@ -90,12 +90,9 @@ def _without_comments(lines: Iterator[Line], delimiter: str) -> Iterator[Line]:
 
 
 def _check_fits(path: Path, line: Line, delimiter: str) -> None:
-    entries = (
-        path.stat().st_size
-        * len(cells.split(line.text[:5000], delimiter))
-        // min(len(line.text) + 1, 5000)
-    )
-    checks.check_memory(8 * entries, f"A matrix of about {entries:,} entries", TO_NPY)
+    start = line.text[:5000]
+    entries = path.stat().st_size * len(cells.split(start, delimiter)) // (len(start) + 1)
+    check_memory(8 * entries, f"A matrix of about {entries:,} entries", TO_NPY)
 
 
 def _phylip_rows(rows: list[Row], reader: NumberReader) -> list[Row] | None:

@@ -12,6 +12,7 @@ from mrglvq.io.arrays import Shape, is_vector
 from mrglvq.io.files import ENCODING, FilePath, naming
 from mrglvq.io.layout import read_text
 from mrglvq.io.table import Table, completed, condensed_size, unfolded
+from mrglvq.memory import check_memory
 
 
 def read_matrix(
@@ -106,6 +107,6 @@ def _as_r_name(name: str) -> str:
 
 
 def _converted(table: Table, maximum: float | None) -> Table:
-    checks.check_memory(8 * table.values.size, "Converting the similarities", "Convert them first.")
+    check_memory(8 * table.values.size, "Converting the similarities", "Convert them first.")
     maximum = float(np.max(table.values)) if maximum is None else maximum
     return table._replace(values=to_dissimilarity(table.values, maximum=maximum), maximum=maximum)

@@ -98,5 +98,6 @@ def loads(data: bytes) -> dict[str, Any]:
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise ValueError(f"The model file is cut short or damaged ({error}).") from None
     raise ValueError(
-        f"The model file has format {version}, and this mrglvq reads up to {VERSION}. Upgrade mrglvq."
+        f"The model file has format {version}, and this mrglvq reads up to {VERSION}. "
+        "Upgrade mrglvq."
     )

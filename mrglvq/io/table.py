@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from mrglvq import checks
 from mrglvq.checks import Array
+from mrglvq.memory import check_memory
 from mrglvq.threads import row_blocks
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class Table(NamedTuple):
 def blank_square(size: int, dtype: type = float) -> Array:
     """Return a square of NaN, if it fits in memory."""
     needed = size * size * np.dtype(dtype).itemsize
-    checks.check_memory(needed, f"A {size:,} x {size:,} matrix", TO_NPY)
+    check_memory(needed, f"A {size:,} x {size:,} matrix", TO_NPY)
     return np.full((size, size), np.nan, dtype)
 
 
@@ -96,7 +96,7 @@ def completed(matrix: Array, similarity: bool) -> Array:
 def _writable(matrix: Array) -> Array:
     if matrix.flags.writeable:
         return matrix
-    checks.check_memory(matrix.nbytes, "Completing the triangle", "Save the whole square matrix.")
+    check_memory(matrix.nbytes, "Completing the triangle", "Save the whole square matrix.")
     return np.array(matrix)
 
 

@@ -9,7 +9,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 from mrglvq import checks
 from mrglvq.checks import Array
@@ -46,10 +46,10 @@ class _Worker:
         return self._process.poll() is None
 
     def _exchange(self, request: Any) -> Any:
-        assert self._process.stdin and self._process.stdout
-        pickle.dump(request, self._process.stdin, pickle.HIGHEST_PROTOCOL)
-        self._process.stdin.flush()
-        return pickle.load(self._process.stdout)
+        requests, replies = cast(tuple[IO[bytes], ...], (self._process.stdin, self._process.stdout))
+        pickle.dump(request, requests, pickle.HIGHEST_PROTOCOL)
+        requests.flush()
+        return pickle.load(replies)
 
     def call(self, request: Any, timeout: float) -> Any:
         try:
@@ -59,7 +59,8 @@ class _Worker:
             if isinstance(error, TimeoutError):
                 raise TimeoutError(
                     f"The jar did not finish in {timeout:.3g} s and was stopped. It can loop for "
-                    "ever on objects that are nearly duplicates; if it was merely slow, raise timeout."
+                    "ever on objects that are nearly duplicates; if it was merely slow, raise "
+                    "timeout."
                 ) from None
             if isinstance(error, EOFError | BrokenPipeError):
                 raise RuntimeError("The Java process ended without an answer.") from None
@@ -102,7 +103,8 @@ def call(function: str, matrix: Array, *arguments: Any, timeout: float | None = 
         if needed > worker.heap:
             raise MemoryError(
                 f"The jar needs about {needed / 1e9:.2f} GB for a {len(matrix):,} x "
-                f"{matrix.shape[1]:,} matrix, and its heap is {worker.heap / 1e9:.2f} GB. {_MORE_HEAP}"
+                f"{matrix.shape[1]:,} matrix, and its heap is {worker.heap / 1e9:.2f} GB. "
+                + _MORE_HEAP
             )
         return worker.call((function, matrix, arguments), seconds)
 

@@ -20,7 +20,7 @@ def _check_report(report: Report) -> None:
 def accuracy_reject_curve(
     report: Report, *, ax: Axes | None = None, label: str | None = None
 ) -> Drawing:
-    """Draw the accuracy on what is kept against the share rejected, and mark the report's threshold."""
+    """Draw the accuracy on what is kept against the share rejected, and mark the threshold."""
     _check_report(report)
     ax = axes(ax)
     shade, curve = colour(len(ax.lines)), report.curve

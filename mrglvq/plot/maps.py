@@ -75,10 +75,8 @@ def security_map(
     bar = ax.figure.colorbar(image, ax=ax, label="label security")
     rejected = plane.objects[clf.thresholds(reject).rejects(verdicts)]
     size = 3.5 * _point_size(plane)
-    rings = ax.scatter(
-        *rejected.T, s=size, facecolor="none", edgecolor="black", linewidth=0.8, zorder=3
-    )
-    key = Line2D([], [], linestyle="", marker="o", markersize=9, color="black", fillstyle="none")
+    rings = _scatter(ax, rejected, size, facecolor="none", linewidth=0.8, zorder=3)
+    key = _key(markersize=9, color="black", fillstyle="none")
     foreground = _foreground(ax, clf, plane, _shown(X, y, verdicts.label), {"rejected": key})
     return Drawing(ax, {"security": image, "colorbar": bar, "rejected": rings, **foreground})
 
@@ -89,6 +87,14 @@ def _shown(X: Any, y: ArrayLike | None, predicted: Array) -> Array:
 
 def _point_size(plane: Plane) -> float:
     return float(np.clip(8000 / len(plane.objects), 3, 26))
+
+
+def _scatter(ax: Axes, points: Array, size: float, edge: str = "black", **style: Any) -> Any:
+    return ax.scatter(points[:, 0], points[:, 1], size, edgecolor=edge, **style)
+
+
+def _key(marker: str = "o", **style: Any) -> Line2D:
+    return Line2D([], [], linestyle="", marker=marker, **style)
 
 
 def _image(ax: Axes, plane: Plane, values: Array, **style: Any) -> Any:
@@ -115,37 +121,17 @@ def _foreground(
                 ax.contour(plane.xs, plane.ys, region, [0.5], colors="0.15", linewidths=0.7)
             )
         look: dict[str, Any] = {"color": colour(code), "marker": marker(code)}
-        objects, prototypes = (
-            plane.objects[labels == label],
-            plane.prototypes[clf.prototype_labels_ == label],
-        )
+        objects = plane.objects[labels == label]
+        prototypes = plane.prototypes[clf.prototype_labels_ == label]
         drawn["objects"].append(
-            ax.scatter(
-                *objects.T,
-                s=_point_size(plane),
-                edgecolor="white",
-                linewidth=0.3,
-                zorder=2.5,
-                **look,
-            )
+            _scatter(ax, objects, _point_size(plane), "white", linewidth=0.3, zorder=2.5, **look)
         )
-        drawn["prototypes"].append(
-            ax.scatter(*prototypes.T, s=130, edgecolor="black", linewidth=1.6, zorder=4, **look)
-        )
+        drawn["prototypes"].append(_scatter(ax, prototypes, 130, linewidth=1.6, zorder=4, **look))
         if len(classes) <= _LEGEND_LIMIT:
-            legend.append((Line2D([], [], linestyle="", **look), literal(label)))
+            legend.append((_key(**look), literal(label)))
         elif len(prototypes):
             drawn["names"].append(_name(ax, literal(label), prototypes[0]))
-    key = Line2D(
-        [],
-        [],
-        linestyle="",
-        marker="o",
-        markersize=11,
-        color="0.75",
-        markeredgecolor="black",
-        markeredgewidth=1.6,
-    )
+    key = _key(markersize=11, color="0.75", markeredgecolor="black", markeredgewidth=1.6)
     legend += [(handle, name) for name, handle in {"prototype": key, **(keys or {})}.items()]
     inches = ax.bbox.width / ax.figure.dpi
     drawn["legend"] = ax.legend(

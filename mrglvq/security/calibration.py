@@ -94,7 +94,7 @@ def cell_radii(distances: ArrayLike) -> Array:
     sizes = np.bincount(winner, minlength=matrix.shape[1])
     ranked, first = nearest[np.lexsort((nearest, winner))], np.cumsum(sizes) - sizes
     lower, upper = (ranked.take(first + half // 2, mode="clip") for half in (sizes - 1, sizes))
-    return np.where(sizes >= 3, (lower + upper) / 2, np.median(nearest))
+    return np.asarray(np.where(sizes >= 3, (lower + upper) / 2, np.median(nearest)))
 
 
 def calibrate(

@@ -89,7 +89,7 @@ def as_blocks(distances: ArrayLike | Blocks, prototype_labels: ArrayLike) -> tup
 
 def _like_input(result: Array, distances: ArrayLike | Blocks) -> Array:
     one_row = not isinstance(distances, Blocks) and np.ndim(distances) < 2
-    return result[0] if one_row else result  # type: ignore[no-any-return]
+    return result[0] if one_row else result
 
 
 def memberships(

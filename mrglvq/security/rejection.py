@@ -42,9 +42,8 @@ class Thresholds:
     def reasons(self, verdicts: Verdicts) -> Array:
         """Return why each object is rejected, and "" for those that are kept."""
         far, hopeless = verdicts.typicality < self.typicality, np.isinf(self._per_object(verdicts))
-        return np.array(_REASONS, object)[
-            np.select([far, hopeless], [2, 3], self.rejects(verdicts))
-        ]
+        reason = np.select([far, hopeless], [2, 3], self.rejects(verdicts))
+        return np.array(_REASONS, object).take(reason)
 
     def rejects(self, verdicts: Verdicts) -> Array:
         """Return whether each object is rejected."""

@@ -4,6 +4,8 @@ The EM search asks about few candidates at a time. Where columns lie together in
 is about three times less work than keeping a `GainTable`.
 """
 
+from typing import Any
+
 import numpy as np
 
 from mrglvq.checks import Array
@@ -34,7 +36,7 @@ def _vacate(
 
 @fast_kernel
 def _price(
-    columns: Array, scale: float, incumbent: int, candidates: Array, sides: Array, smallest: float,
+    columns: Array, scale: float, incumbent: int, candidates: Array, sides: Array, smallest: Any,
     gains: Array,
 ) -> None:  # fmt: skip
     real, before = sides.dtype.type, 0.0

@@ -66,12 +66,9 @@ def best_of(
             for first in range(0, restarts, step)
         )
         results = [result for group in groups for result in group]
-    # Each run scales the sigmoid to its own margins; they are compared under the first one's.
-    best = (
-        results[0]
-        if restarts == 1
-        else max(results, key=lambda r: r.objective(problem, results[0].beta))
-    )
+    best = results[0]
+    if restarts > 1:  # Each run scales the sigmoid to its own margins; the first one's is used.
+        best = max(results, key=lambda result: result.objective(problem, results[0].beta))
     if recipe.loss == "sigmoid":
         best = best._replace(prototypes=fairness.in_tie_order(problem, best.prototypes))
     return best
@@ -139,14 +136,11 @@ def size_curve(problem: Problem, recipe: Recipe, n_folds: int, seed: int, tick: 
     largest = max(n_classes, min(4 * default_size(len(problem.rows), n_classes), n_objects // 2))
     sizes = np.unique(np.round(n_classes * 1.5 ** np.arange(30)).clip(max=largest).astype(int))
 
-    def accuracy(fold: Fold) -> float:
-        right = fold.codes[decision.winners(fold.distances)] == problem.row_class[fold.rows]
-        return float(np.average(right, weights=problem.weight[fold.rows]))
+    def accuracies(size: int) -> Iterator[float]:
+        for fold in cross_validate(problem, recipe._replace(size=size), n_folds, seed, tick):
+            right = fold.codes[decision.winners(fold.distances)] == problem.row_class[fold.rows]
+            yield float(np.average(right, weights=problem.weight[fold.rows]))
 
-    scores = np.array([
-        [accuracy(fold) for fold in cross_validate(problem, recipe._replace(size=size), n_folds, seed, tick)]
-        for size in sizes.tolist()
-    ])  # fmt: skip
-    return SizeCurve(
-        sizes, scores.mean(axis=1), scores.std(axis=1) / np.sqrt(max(scores.shape[1] - 1, 1))
-    )
+    scores = np.array([list(accuracies(size)) for size in sizes.tolist()])
+    errors = scores.std(axis=1) / np.sqrt(max(scores.shape[1] - 1, 1))
+    return SizeCurve(sizes, scores.mean(axis=1), errors)

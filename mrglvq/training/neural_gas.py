@@ -10,6 +10,7 @@ from mrglvq import checks
 from mrglvq.checks import Array, Seed
 from mrglvq.dissimilarity.matrix import measure, take_block
 from mrglvq.jit import fast_kernel, inline
+from mrglvq.memory import check_memory
 from mrglvq.threads import ENTRIES_PER_CALL, slices, spread
 from mrglvq.training.problem import Problem
 
@@ -129,7 +130,7 @@ def _settle(squares: Array, start: Array, epochs: int) -> tuple[Array, Array]:
 
 
 def _exemplars(distances: Array) -> Array:
-    nearest = distances.argmin(axis=1)
+    nearest: Array = distances.argmin(axis=1)
     taken = np.zeros(distances.shape[1], bool)
     for k, row in enumerate(distances):
         if taken[nearest[k]]:
@@ -168,7 +169,7 @@ def relational_neural_gas(
     matrix, K = checks.as_square(D), checks.as_count(K, "K")
     if len(matrix) < K:
         raise ValueError(f"K is {K}, but there are only {len(matrix)} objects.")
-    checks.check_memory(12 * matrix.size, f"Neural gas on {len(matrix):,} objects", "Use a sample.")
+    check_memory(12 * matrix.size, f"Neural gas on {len(matrix):,} objects", "Use a sample.")
     scale, everyone = measure(matrix).scale, np.arange(len(matrix))
     checks.check_not_similarity(matrix)
     start = _random_weights(K, len(matrix), checks.as_generator(random_state))

@@ -87,10 +87,11 @@ class Plan(NamedTuple):
             given["n_jobs"],
         )
 
-    def recipe_for(self, n_objects: int) -> Recipe:
-        """Return the recipe, with the default size if it has none."""
+    def recipe_for(self, weight: Array) -> Recipe:
+        """Return the recipe. If it has no size, the default for objects of these weights."""
         if np.any(self.recipe.size):
             return self.recipe
+        n_objects = int(np.count_nonzero(weight))
         return self.recipe._replace(size=fitting.default_size(n_objects, self.n_classes))
 
     def carry_out(
@@ -98,19 +99,18 @@ class Plan(NamedTuple):
     ) -> Fit:
         """Settle the size, complete the sample if there is one, and search."""
         problem = source.problem if isinstance(source, Sample) else source
-        positions, start, curve = problem.rows, self.start, None
-        recipe = self.recipe
+        plan, positions, start, curve = self, problem.rows, self.start, None
         if self.auto_size:
             seed = int(generator.integers(2**63))
-            curve = fitting.size_curve(problem, recipe, self.n_folds, seed, tick)
-            recipe = recipe._replace(size=curve.choice)
+            curve = fitting.size_curve(problem, self.recipe, self.n_folds, seed, tick)
+            plan = self._replace(recipe=self.recipe._replace(size=curve.choice))
         if isinstance(source, Sample):
             if not source.is_whole:
-                recipe = self._replace(recipe=recipe).recipe_for(source.n_objects)
-                source.grow(recipe, generator, tick)
+                plan = plan._replace(recipe=plan.recipe_for(source.all_weights))
+                source.grow(plan.recipe, generator, tick)
             problem, positions, start = source.problem, source.positions, source.start
-        searched = fitting.prepared(problem, recipe, start)
-        recipe = self._replace(recipe=recipe).recipe_for(np.count_nonzero(searched.weight))
+        searched = fitting.prepared(problem, plan.recipe, start)
+        recipe = plan.recipe_for(searched.weight)
         result = fitting.best_of(
             searched, recipe, generator, start, self.restarts, self.n_jobs, tick
         )
@@ -133,11 +133,8 @@ def _objective(given: Mapping[str, Any]) -> tuple[str, str, float | None]:
 
 
 def _size(given: Mapping[str, Any], labels: Labels, start: Array | None) -> int | Array:
-    total, shares, n_classes = (
-        given["n_prototypes"],
-        given["prototypes_per_class"],
-        len(labels.classes),
-    )
+    total, shares = given["n_prototypes"], given["prototypes_per_class"]
+    n_classes = len(labels.classes)
     size: int | Array = 0 if start is None else len(start)
     if total is not None and shares is not None:
         raise ValueError("Give n_prototypes or prototypes_per_class, not both.")

@@ -13,6 +13,7 @@ import numpy as np
 from mrglvq import checks
 from mrglvq.checks import Array
 from mrglvq.dissimilarity.evaluator import Evaluator
+from mrglvq.memory import check_memory
 from mrglvq.training import scouting
 from mrglvq.training.fitting import prepared
 from mrglvq.training.problem import Problem
@@ -55,7 +56,7 @@ def affordable_shape(
             f"It takes max_evaluations={n_prototypes**2} and "
             f"max_memory={_BYTES_PER_ENTRY * n_prototypes**2} at the very least."
         )
-    checks.check_memory(
+    check_memory(
         _BYTES_PER_ENTRY * budget,
         f"Training on {budget:,} dissimilarities",
         "Lower max_evaluations or max_memory.",
@@ -86,7 +87,7 @@ class Sample:
         start: Array | None,
         generator: np.random.Generator,
     ) -> None:
-        self.n_objects, self.is_whole = np.count_nonzero(weight), shape.columns == len(codes)
+        self.all_weights, self.is_whole = weight, shape.columns == len(codes)
         totals = np.bincount(codes, weight)
         needed = recipe.shares(np.bincount(codes[weight > 0]), totals)
         self.positions = np.arange(len(codes))
@@ -133,8 +134,6 @@ class Sample:
             else:
                 result = refine(problem, recipe, result.prototypes, result.beta, tick)
             self.start = result.prototypes
-            looks, change_class = (
-                scouting.LOOKS * self._block.shape[1],
-                isinstance(recipe.size, int),
-            )
+            looks = scouting.LOOKS * self._block.shape[1]
+            change_class = isinstance(recipe.size, int)
             self._add(scouting.promising(problem, result, change_class, room, looks, generator))

@@ -97,7 +97,7 @@ def _follow(state: State, moves: Iterator[int], tick: Tick) -> Result:
 def _warm_up(
     problem: Problem, recipe: Recipe, generator: np.random.Generator, start: Array, tick: Tick
 ) -> tuple[Array, float]:
-    """Raise the likelihood, which is smooth, then a flat sigmoid. Return the final steepness too."""
+    """Raise the smooth likelihood, then a flat sigmoid. Return the final steepness too."""
     pool, size = np.arange(len(problem.column_row)), _POOL + 2 * len(start)
     if len(pool) > 4 * size:
         pool = draw(problem.column_class, problem.eligible, size, generator, including=start)

@@ -1,9 +1,9 @@
 """The approximate gain of every possible swap, kept up to date row by row.
 
-A gain is a sum over rows, and a row's term depends
-only on its `Nearest` record. So after a swap, each row whose record changed takes back its
-old terms and adds its new ones. The matrix is read in place, along its rows, and the
-arithmetic is in single precision; `State` confirms each swap in double precision.
+A gain is a sum over rows, and a row's term depends only on its `Nearest` record. So after a
+swap, each row whose record changed takes back its old terms and adds its new ones. The matrix
+is read in place, along its rows, and the arithmetic is in single precision; `State` confirms
+each swap in double precision.
 """
 
 import functools
@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mrglvq.checks import Array, check_memory
+from mrglvq.checks import Array
 from mrglvq.decision import margin
 from mrglvq.dissimilarity.matrix import is_column_major
 from mrglvq.jit import fast_kernel, inline, kernel
+from mrglvq.memory import check_memory
 from mrglvq.threads import ENTRIES_PER_CALL, slices, spread
 from mrglvq.training.objective import LIKELIHOOD, rough_likelihood, rough_sigmoid
 from mrglvq.training.state import FAR, OTHER, OTHER_2, OWN, OWN_2, Nearest, State
@@ -199,5 +200,6 @@ class GainTable:
         _accumulate(
             problem.matrix, problem.extent.scale, problem.row_class, problem.row_column,
             problem.self_distance, terms, self._constants, tile.columns.start,
-            problem.column_class[tile.columns], self._sums, tile.partial, tile.touched, tile.scratch,
+            problem.column_class[tile.columns], self._sums,
+            tile.partial, tile.touched, tile.scratch,
         )  # fmt: skip

@@ -84,6 +84,7 @@ class VectorClassifier(PrototypeClassifier):
 
     @property
     def is_squared(self) -> bool:
+        """Whether the distances are squared."""
         return True
 
     @abstractmethod
@@ -97,7 +98,7 @@ class VectorClassifier(PrototypeClassifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from vectors `X`, of shape (n, n_features), and their labels `y`."""
-        vars(self).pop("prototype_labels_", None)  # A failed fit must not look like a model.
+        self._forget()
         vectors = as_vectors(self, X, reset=True).astype(float, copy=False)
         y = ids.aligned(y, X, ids.row_ids(X), "y")
         labels, targets = self._targets(y, len(vectors))

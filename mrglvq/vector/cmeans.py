@@ -14,6 +14,16 @@ from mrglvq.security.membership import FUZZINESS
 from mrglvq.vector.base import prototype_distances, spread_out, warn_unconverged
 
 
+def _as_start(memberships: ArrayLike, n_objects: int, K: int) -> Array:
+    U = checks.as_matrix(memberships, "initial_memberships").astype(float)
+    if not (U.shape == (n_objects, K) and (np.isfinite(U) & (U >= 0)).all() and U.any(1).all()):
+        raise ValueError(
+            f"initial_memberships must have shape {(n_objects, K)}, no negative entry and no "
+            f"row of zeros; its shape is {U.shape}."
+        )
+    return np.asarray(U / U.sum(axis=1, keepdims=True))
+
+
 class FuzzyCMeans(ClusterMixin, BaseEstimator):
     """Clusters to which every object belongs by degrees.
 
@@ -58,22 +68,15 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
 
     def fit(self, X: Any, y: None = None) -> Self:
         """Alternate between centres and memberships until the memberships settle."""
-        X, K = (
-            as_vectors(self, X, reset=True).astype(float),
-            checks.as_count(self.n_clusters, "n_clusters"),
-        )
+        X = as_vectors(self, X, reset=True).astype(float)
+        K = checks.as_count(self.n_clusters, "n_clusters")
         if len(X) < K:
             raise ValueError(f"n_clusters={K} is more than the objects, n_samples={len(X)}.")
-        fuzziness, tol = (
-            checks.as_real(self.fuzziness, "fuzziness", 1),
-            checks.as_real(self.tol, "tol", 0),
-        )
+        fuzziness = checks.as_real(self.fuzziness, "fuzziness", above=1)
+        tol = checks.as_real(self.tol, "tol", above=0)
         centres = spread_out(X, K, checks.as_generator(self.random_state))
-        U = (
-            self._memberships(X, centres)
-            if self.initial_memberships is None
-            else self._start(len(X), K)
-        )
+        given = self.initial_memberships
+        U = self._memberships(X, centres) if given is None else _as_start(given, len(X), K)
         self.n_iter_, self.converged_ = 0, False
         while self.n_iter_ < checks.as_count(self.max_iter, "max_iter") and not self.converged_:
             alive = U.any(axis=0)  # A centre that attracts nothing stays where it is.
@@ -85,19 +88,6 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
         if not self.converged_:
             warn_unconverged(self)
         return self
-
-    def _start(self, n_objects: int, K: int) -> Array:
-        U = checks.as_matrix(self.initial_memberships, "initial_memberships").astype(float)  # type: ignore[arg-type]
-        if (
-            U.shape != (n_objects, K)
-            or not (np.isfinite(U) & (U >= 0)).all()
-            or not U.any(axis=1).all()
-        ):
-            raise ValueError(
-                f"initial_memberships must have shape {(n_objects, K)}, no negative entry and no "
-                f"row of zeros; its shape is {U.shape}."
-            )
-        return np.asarray(U / U.sum(axis=1, keepdims=True))
 
     def _memberships(self, X: Array, centres: Array) -> Array:
         distances = prototype_distances(X, centres)
@@ -113,6 +103,5 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
     def predict(self, X: Any) -> Array:
         """Return each object's nearest centre."""
         check_is_fitted(self, "cluster_centers_")
-        return prototype_distances(as_vectors(self, X, reset=False), self.cluster_centers_).map(
-            decision.winners
-        )
+        blocks = prototype_distances(as_vectors(self, X, reset=False), self.cluster_centers_)
+        return blocks.map(decision.winners)
