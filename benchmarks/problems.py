@@ -20,15 +20,18 @@ def blobs(m, classes, seed=0, spread=1.5):
     return centres[blob] + rng.normal(size=(m, 16)), blob % classes
 
 
-def blob_matrix(m, classes, asymmetric=False, seed=0):
-    """Return Euclidean distances; if `asymmetric`, each is stretched by 0 to 20% at random."""
-    X, y = blobs(m, classes, seed)
-    D = cdist(X, X)
-    if asymmetric:
-        rng = np.random.default_rng(seed + 1)
-        for row in D:
-            row *= rng.uniform(1, 1.2, m)
-    return D, y
+def fill_with_distances(D, X, asymmetric):
+    """Write Euclidean distances; if `asymmetric`, each is stretched by 0 to 20% at random."""
+    rng = np.random.default_rng(1)
+    for first in range(0, len(X), 250):
+        block = cdist(X[first : first + 250], X)
+        D[first : first + 250] = block * rng.uniform(1, 1.2, block.shape) if asymmetric else block
+    return D
+
+
+def blob_matrix(m, classes, asymmetric=False, dtype=float):
+    X, y = blobs(m, classes)
+    return fill_with_distances(np.empty((m, m), dtype), X, asymmetric), y
 
 
 def real_sets():

@@ -5,36 +5,20 @@ median of five runs, or of as many as start within 15 seconds.
 """
 
 import numpy as np
-from common import Peer, geometric_mean, header, once, row, seconds
+from common import geometric_mean, header, once, row, seconds
+from median_peers import jar, pdml
 from problems import CASES, blob_matrix, real_sets
 
 from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier
-from mrglvq.jvm import backend, client
+from mrglvq.jvm import backend
 from mrglvq.training.problem import Problem
 
 SMALL = [(m, classes, K) for m in (200, 1000) for classes, K in ((2, 1), (2, 10), (10, 1), (10, 5))]
-proto_dist_ml = Peer("pdml")
 
 
 def ours(D, y, K):
     took, model = once(MedianRelationalGLVQ.train, D, y, K)
     return took, model.prototype_indices
-
-
-def jar(D, y, K):
-    """Both peers refuse an asymmetric matrix, so they start from its symmetrised form."""
-    size, extra = K, 0
-    if (D != D.T).any():
-        from mrglvq.training.neural_gas import initial_prototypes
-
-        shares = np.full(y.max() + 1, K)
-        extra, size = once(initial_prototypes, Problem.of(D, y), shares, np.random.default_rng())
-    prototypes, _, took = client.call("train", D, y, size, timeout=300)
-    return took + extra, prototypes
-
-
-def pdml(D, y, K):
-    return proto_dist_ml("median_glvq", (D + D.T) / 2, y, K)
 
 
 def compare(name, D, y, K, repeats=5):

@@ -36,7 +36,7 @@ def _all(*decorators: Decorator) -> Decorator:
 
 def _size(value: Any) -> int | str:
     if value != "auto" and not str(value).isdigit():
-        raise ValueError(f'{value!r} is neither a whole number nor "auto"')
+        raise click.BadParameter(f'{value!r} is neither a whole number nor "auto"')
     return "auto" if value == "auto" else int(value)
 
 
