@@ -2,7 +2,9 @@
 
 import re
 import warnings
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +14,7 @@ from mrglvq.io import cells
 from mrglvq.io.cells import Line
 from mrglvq.io.table import FileWarning
 
-_CHARACTERS_PER_BATCH = 1 << 23
+_CHARACTERS_PER_BATCH = 1 << 22
 _OPTION = "Name the decimal mark with --decimal (decimal= in Python)."
 _THOUSANDS = r"-?[1-9]\d{0,2}(?:[MARK]\d{3})+"
 
@@ -25,13 +27,14 @@ class Row(NamedTuple):
     rest: Array
 
 
-def _parse_plain(runs: list[str], delimiter: str) -> Array:
-    """Parse runs of delimited numbers into one flat array. Any other cell gives NaN."""
+def _parse_plain(runs: Iterable[str], delimiter: str) -> list[Array]:
+    """Parse runs of delimited numbers into an array each. Any other cell gives NaN."""
     import polars as pl
 
+    encoded = [run.encode() for run in runs]
     # As one long column, they parse faster than as thousands of short ones.
     column = pl.read_csv(
-        delimiter.join(["x", *runs, "0"]).encode(),
+        delimiter.encode().join([b"x", *encoded, b"0"]),
         schema={"x": pl.Float64},
         eol_char=delimiter,
         separator="\x1f",
@@ -39,7 +42,19 @@ def _parse_plain(runs: list[str], delimiter: str) -> Array:
         ignore_errors=True,
         truncate_ragged_lines=True,
     )
-    return column.to_series().to_numpy()[:-1]
+    marks = (np.count_nonzero(np.frombuffer(run, np.uint8) == ord(delimiter)) for run in encoded)
+    return np.split(column.to_series().to_numpy(), np.cumsum([n + 1 for n in marks]))[:-1]
+
+
+def _batches(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    batch, size = [], 0
+    for line in lines:
+        batch.append(line)
+        if (size := size + len(line.text)) > _CHARACTERS_PER_BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _in_thousands(mark: str) -> re.Pattern[str]:
@@ -107,13 +122,15 @@ class NumberReader:
 
     def rows(self, lines: Iterable[Line]) -> Iterator[Row]:
         """Yield a row per line."""
-        batch, size = [], 0
-        for line in lines:
-            batch.append(line)
-            if (size := size + len(line.text)) > _CHARACTERS_PER_BATCH:
-                yield from self._parse(batch)
-                batch, size = [], 0
-        yield from self._parse(batch)
+        # Two batches at a time, so that one is cut up while polars parses the other.
+        with ThreadPoolExecutor(2) as pool:
+            pending: deque[Future[list[Row]]] = deque()
+            for batch in _batches(lines):
+                pending.append(pool.submit(list, self._parse(batch)))
+                if len(pending) > 2:
+                    yield from pending.popleft().result()
+            for future in pending:
+                yield from future.result()
 
     def _cells(self, line: Line) -> list[str]:
         found = cells.split(line.text, self._delimiter)
@@ -133,15 +150,12 @@ class NumberReader:
         return (cells.split(first, self._joint) or [""])[0], rest
 
     def _parse(self, batch: list[Line]) -> Iterator[Row]:
-        if not batch:
-            return
         firsts, runs = zip(*map(self._cut, batch), strict=True)
         runs = tuple(run.rstrip(self._joint + " ") for run in runs)
         if self._decimal == ",":  # A question mark leaves the cell to `value`.
             mark = "," if self._joint == "," else "."
             runs = tuple(run.replace(".", "?").replace(",", mark) for run in runs)
-        widths = [run.count(self._joint) + 1 for run in runs]
-        parsed = np.split(_parse_plain(list(runs), self._joint), np.cumsum(widths)[:-1])
+        parsed = _parse_plain(runs, self._joint)
         for line, first, run, rest in zip(batch, firsts, runs, parsed, strict=True):
             blanks = len(run) - len(run.lstrip(self._joint))
             if not run:
