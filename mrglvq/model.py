@@ -145,7 +145,7 @@ def _brief(values: Array) -> str:
 
 
 def prototype_blocks(
-    D2: ArrayLike, model: MedianRelationalGLVQModel, name: str = "D2", owner: str = "the model"
+    D2: ArrayLike, model: MedianRelationalGLVQModel, name: str = "D2", owner: str = ""
 ) -> Blocks:
     """Return the prototypes' columns of `D2`. No other column is read."""
     if not isinstance(model, MedianRelationalGLVQModel):
@@ -185,9 +185,12 @@ def _is_full_width(matrix: Array, model: MedianRelationalGLVQModel, name: str, o
     if not is_full and width != len(indices):
         checks.check_finite(matrix[:1], name)
         full = f"at least {indices.max() + 1}" if n_objects is None else n_objects
+        needs = f"columns, but the model needs {full}"
+        if owner:  # scikit-learn prescribes these words for an estimator.
+            needs = f"features, but {owner} is expecting {full} features as input"
         raise ValueError(
-            f"{name} has {width} features, but {owner} is expecting {full} features as input (a "
-            f"column per training object), or {len(indices)} (a column per prototype)."
+            f"{name} has {width} {needs} (a column per training object), "
+            f"or {len(indices)} (a column per prototype)."
         )
     return is_full
 

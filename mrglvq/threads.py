@@ -17,7 +17,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 #: Jobs of fewer matrix entries than this finish before a second thread wakes up.
-_WORTH_A_THREAD = 250_000
+WORTH_A_THREAD = 250_000
 #: Matrix entries per kernel call. Ctrl-C waits for the call to return.
 ENTRIES_PER_CALL = 1 << 24
 
@@ -39,7 +39,7 @@ if hasattr(os, "register_at_fork"):
 def spread(function: Callable[[Task], Result], tasks: Sequence[Task], entries: int) -> list[Result]:
     """Map `function` over `tasks`, on several threads if `entries` of work repay that."""
     helpers = min(thread_count(), len(tasks)) - 1
-    if helpers < 1 or entries < _WORTH_A_THREAD:
+    if helpers < 1 or entries < WORTH_A_THREAD:
         return [function(task) for task in tasks]
     results: dict[int, Result] = {}
     waiting = iter(range(len(tasks)))
@@ -61,11 +61,11 @@ def spread(function: Callable[[Task], Result], tasks: Sequence[Task], entries: i
 
 def spread_evenly(function: Callable[[slice], None], length: int, width: int) -> None:
     """Call `function` on slices of `length` items that take `width` entries of work each."""
-    if length * width < _WORTH_A_THREAD:
+    if length * width < WORTH_A_THREAD:
         function(slice(None))
         return
     # The calling thread takes the first slice, and more than its share while the others wake.
-    head_start = _WORTH_A_THREAD // (2 * width)
+    head_start = WORTH_A_THREAD // (2 * width)
     step = min(-(-(length - head_start) // thread_count()), ENTRIES_PER_CALL // width) or 1
     edges = [0, *range(step + head_start, length, step), length]
     spread(function, [slice(*pair) for pair in itertools.pairwise(edges)], length * width)

@@ -101,7 +101,7 @@ class TestFaultsOfTheOriginal:
 
     def test_extra_columns_are_refused(self):
         model = train(on_a_line(0, 1, 5, 6), [0, 0, 1, 1])
-        with pytest.raises(ValueError, match="has 5 features"):
+        with pytest.raises(ValueError, match="has 5 columns"):
             MedianRelationalGLVQ.classify(np.ones((1, 5)), model)
 
     def test_every_object_a_prototype(self):

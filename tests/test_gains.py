@@ -48,10 +48,10 @@ def test_rough_gains_stay_well_within_the_slack_that_the_em_search_allows(kind):
         table.sums()
         candidates = rng.choice(np.flatnonzero(state.free & (y == state.slot_class[slot])), 20)
         exact = state.gains(slot, candidates, posed.columns(candidates))
-        for rough in table, ColumnGains.if_cheap(state):
-            assert (
-                abs(rough.gains(slot, candidates) - exact).max() < objective.ROUGH_ERROR * 1500 / 3
-            )
+        assert abs(table.gains(slot, candidates) - exact).max() < objective.ROUGH_ERROR * 1500 / 3
+        passed, cell, rough = ColumnGains.if_cheap(state).next_cell(slot, 30)
+        exact = state.gains((slot + passed) % 30, cell, posed.columns(cell))
+        assert abs(rough - exact).max() < objective.ROUGH_ERROR * 1500 / 3
         state.swap(slot, candidates[0], posed.columns(candidates[:1])[:, 0])
 
 

@@ -52,7 +52,7 @@ class Diagnosis:
             "diagonal": f"all {low:g}" if low == high else f"{low:g} to {high:g}",
             "asymmetry": f"{self.asymmetry:.3g}{sampled(_FOR_PAIRS)}",
             "triangle violations": f"{percent:.3g}% of triples{sampled(_FOR_TRIANGLES)}",
-            "duplicates": f"{self.duplicates} objects repeat an earlier row",
+            "duplicates": f"{self.duplicates} (rows that repeat an earlier one)",
             "kind": "looks like a similarity" if self.looks_like_similarity else "dissimilarity",
         }
         return "\n".join(f"{name:<21}{fact}" for name, fact in facts.items())

@@ -35,6 +35,8 @@ class Extent(NamedTuple):
 
 def read_only(array: Array) -> Array:
     """Return a view that cannot be written, so that kernels compile for one array type."""
+    if type(array) is np.ndarray and not array.flags.writeable:
+        return array
     view = array.view(np.ndarray)
     view.flags.writeable = False
     return view

@@ -146,7 +146,7 @@ def _replay(problem: Problem, path: list[Array], timeout: float | None) -> dict[
             Verdict.AGREES if same(ours, theirs) else first,
             f"ours {ours:.6f}, the jar's {theirs:.6f}",
         ),
-        "replay": Check(_worst(verdicts), f"{len(path) - 1} moves and the stop ({tally})"),
+        "replay": Check(_worst(verdicts), f"each move and the stop, {len(path)} in all ({tally})"),
     }
 
 

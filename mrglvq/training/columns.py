@@ -12,12 +12,24 @@ from mrglvq.checks import Array
 from mrglvq.decision import margin
 from mrglvq.dissimilarity.matrix import in_column_order
 from mrglvq.jit import fast_kernel, prefetch
-from mrglvq.threads import spread_evenly
-from mrglvq.training.objective import rough_likelihood
+from mrglvq.threads import WORTH_A_THREAD, spread_evenly
+from mrglvq.training.objective import ROUGH_ERROR, rough_likelihood
 from mrglvq.training.state import OTHER, OTHER_2, OWN, OWN_2, Nearest, State
 
 #: Rows summed in single precision at a time.
 _BLOCK = 256
+#: Slots per kernel call.
+_VISITS = 64
+
+
+@fast_kernel
+def list_cell(slot: int, nearest_slot: Array, column_row: Array, free: Array, out: Array) -> int:
+    """Write the candidates in a slot's cell to `out`, and return their number."""
+    n = 0
+    for c in range(len(column_row)):
+        out[n] = c
+        n += free[c] & (nearest_slot[column_row[c], OWN] == slot)
+    return n
 
 
 @fast_kernel
@@ -58,14 +70,41 @@ def _price(
             before = likelihood
 
 
+@fast_kernel
+def _visit(
+    slot: int, visits: int, nearest: Nearest, prototypes: Array, slot_class: Array, free: Array,
+    row_class: Array, weight: Array, column_row: Array, columns: Array, scale: float, sides: Array,
+    smallest: Any, cell: Array, gains: Array,
+) -> tuple[int, int, bool]:  # fmt: skip
+    """Price cell after cell, until one may gain or is large enough for several threads.
+
+    Return how many slots were passed over, the last cell's size, and whether it is priced.
+    """
+    for passed in range(visits):
+        k = (slot + passed) % len(prototypes)
+        n = list_cell(k, nearest.slot, column_row, free, cell)
+        if n:
+            _vacate(nearest, row_class, weight, k, slot_class[k], sides)
+            if n * len(row_class) >= WORTH_A_THREAD:
+                return passed, n, False
+            _price(columns, scale, prototypes[k], cell[:n], sides, smallest, gains[:n])
+            for c in range(n):
+                if gains[c] + ROUGH_ERROR * len(row_class) >= 0:
+                    return passed, n, True
+    return visits - 1, 0, True
+
+
 class ColumnGains:
     """Gains for a `State`, from ``columns[c] * scale``, the scaled column of candidate `c`."""
 
     def __init__(self, state: State, columns: Array, scale: float) -> None:
-        real = state.problem.extent.rough_type
-        self._state, self._columns = state, columns
-        self._scale = np.result_type(columns, real).type(scale)
-        self._sides, self._smallest = np.empty((4, columns.shape[1]), real), np.finfo(real).tiny
+        real, n_columns = state.problem.extent.rough_type, len(state.free)
+        scale, sides = (
+            np.result_type(columns, real).type(scale),
+            np.empty((4, columns.shape[1]), real),
+        )
+        self._state, self._pricing = state, (columns, scale, sides, np.finfo(real).tiny)
+        self._cell, self._gains = np.empty(n_columns, np.intp), np.empty(n_columns)
 
     @classmethod
     def if_cheap(cls, state: State) -> "ColumnGains | None":
@@ -73,18 +112,24 @@ class ColumnGains:
         found = in_column_order(state.problem.matrix, state.problem.extent)
         return cls(state, *found) if found else None
 
-    def gains(self, slot: int, candidates: Array) -> Array:
-        """Return the approximate gain of each candidate, all of the slot's class, in `slot`."""
-        state, problem, n_rows = self._state, self._state.problem, self._sides.shape[1]
-        label, incumbent = state.slot_class[slot], state.prototypes[slot]
-        _vacate(state.nearest, problem.row_class, problem.weight, slot, label, self._sides)
-        gains = np.empty(len(candidates))
+    def next_cell(self, slot: int, visits: int) -> tuple[int, Array, Array]:
+        """Pass over fewer than `visits` slots, from `slot` on, that cannot gain.
 
-        def price(part: slice) -> None:
-            _price(
-                self._columns, self._scale, incumbent, candidates[part], self._sides,
-                self._smallest, gains[part],
-            )  # fmt: skip
+        Return their number, and the next slot's candidates with their approximate gains.
+        """
+        state, problem = self._state, self._state.problem
+        passed, n, priced = _visit(
+            slot, min(visits, _VISITS), state.nearest, state.prototypes, state.slot_class,
+            state.free, problem.row_class, problem.weight, problem.column_row, *self._pricing,
+            self._cell, self._gains,
+        )  # fmt: skip
+        cell, gains = self._cell[:n], self._gains[:n]
+        if not priced:
+            columns, scale, sides, smallest = self._pricing
+            incumbent = state.prototypes[(slot + passed) % len(state.prototypes)]
 
-        spread_evenly(price, len(candidates), n_rows)
-        return gains
+            def price(part: slice) -> None:
+                _price(columns, scale, incumbent, cell[part], sides, smallest, gains[part])
+
+            spread_evenly(price, n, len(problem.rows))
+        return passed, cell, gains

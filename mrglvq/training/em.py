@@ -1,39 +1,35 @@
 """The published search: expectation maximisation, moving one prototype within its cell."""
 
+import functools
 from collections.abc import Iterator
 
 import numpy as np
 
 from mrglvq.checks import Array
-from mrglvq.jit import kernel
-from mrglvq.training.columns import ColumnGains
+from mrglvq.training.columns import ColumnGains, list_cell
 from mrglvq.training.objective import ROUGH_ERROR
-from mrglvq.training.state import OWN, State
+from mrglvq.training.state import State
 from mrglvq.training.table import GainTable
 
 
-@kernel
-def _list_cell(slot: int, nearest_slot: Array, column_row: Array, free: Array, out: Array) -> int:
-    n = 0
-    for c in range(len(column_row)):
-        out[n] = c
-        n += free[c] & (nearest_slot[column_row[c], OWN] == slot)
-    return n
+def _next_cell(state: State, table: GainTable, slot: int, visits: int) -> tuple[int, Array, Array]:
+    """Answer as `ColumnGains.next_cell` does, from a table."""
+    cell = np.empty(len(state.free), np.intp)
+    cell = cell[: list_cell(slot, state.nearest.slot, state.problem.column_row, state.free, cell)]
+    return 0, cell, table.gains(slot, cell)
 
 
-def _best(state: State, slot: int, candidates: Array, bounds: Array) -> tuple[int, Array] | None:
-    """Find the candidate with the highest EM gain, given an upper bound on each one's.
+def _best(state: State, slot: int, candidates: Array, rough: Array) -> tuple[int, Array] | None:
+    """Find the candidate with the highest EM gain, given each one's rough gain in likelihood.
 
     The EM gain is just below the gain in likelihood, so the first batch usually settles it.
     """
-    if bounds.max() < 0:
-        return None
     problem, noise = state.problem, state.problem.noise
-    order = np.argsort(-bounds, kind="stable")
+    order, slack = (-rough).argsort(kind="stable"), ROUGH_ERROR * len(problem.rows)
     best, best_gain, done, batch_size = None, 0.0, 0, 1
-    while done < len(order) and bounds[order[done]] >= best_gain:
+    while done < len(order) and rough[order[done]] + slack >= best_gain:
         batch = order[done : done + batch_size]
-        batch = candidates[batch[bounds[batch] >= best_gain]]
+        batch = candidates[batch[rough[batch] + slack >= best_gain] if done else batch]
         columns = problem.columns(batch)
         for c, gain in enumerate(state.gains(slot, batch, columns, em=True).tolist()):
             wins_tie = best is not None and gain >= best_gain - noise and batch[c] < best[0]
@@ -45,14 +41,14 @@ def _best(state: State, slot: int, candidates: Array, bounds: Array) -> tuple[in
 
 def em_moves(state: State, slot: int = 0) -> Iterator[int]:
     """Visit the slots in turn until a whole round makes no move. Yield each slot that moves."""
-    problem = state.problem
-    rough = ColumnGains.if_cheap(state) or GainTable(state)
-    slack, members = ROUGH_ERROR * len(problem.rows), np.empty(len(problem.column_row), np.intp)
-    n_slots, idle = len(state.prototypes), 0
+    by_column, n_slots, idle = ColumnGains.if_cheap(state), len(state.prototypes), 0
+    next_cell = (
+        by_column.next_cell if by_column else functools.partial(_next_cell, state, GainTable(state))
+    )
     while idle < n_slots:
-        idle += 1
-        n = _list_cell(slot, state.nearest.slot, problem.column_row, state.free, members)
-        if n and (best := _best(state, slot, members[:n], rough.gains(slot, members[:n]) + slack)):
+        passed, candidates, rough = next_cell(slot, n_slots - idle)
+        slot, idle = (slot + passed) % n_slots, idle + passed + 1
+        if best := _best(state, slot, candidates, rough):
             state.swap(slot, *best)
             yield slot
             idle = 0

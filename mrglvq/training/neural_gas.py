@@ -184,9 +184,9 @@ def relational_neural_gas(
 
 def initial_prototypes(problem: Problem, shares: Array, generator: np.random.Generator) -> Array:
     """Return ``shares[c]`` columns of each class ``c``, class by class."""
-    tasks = []
+    tasks, classes = [], np.where(problem.eligible, problem.column_class, -1)
     for code, K in enumerate(shares.tolist()):
-        members = np.flatnonzero((problem.column_class == code) & problem.eligible)
+        (members,) = (classes == code).nonzero()
         if len(members) > (limit := max(_SAMPLE, _SAMPLE_PER_PROTOTYPE * K)):
             members = np.sort(generator.choice(members, limit, replace=False))
         tasks.append((members, _random_weights(K, len(members), generator)))
@@ -198,7 +198,9 @@ def initial_prototypes(problem: Problem, shares: Array, generator: np.random.Gen
         rows = problem.column_row[members]
         squares, _ = _squared(take_block(problem.matrix, rows, members, problem.extent.scale))
         # Ordered by their content, the objects meet the same random weights however they came.
-        order = np.argsort(squares.sum(axis=1, dtype=float), kind="stable")
+        order = squares.sum(axis=1, dtype=float).argsort(kind="stable")
+        if len(start) == 1:  # A lone prototype settles at the mean, and this object is nearest.
+            return np.asarray(members[order[:1]])
         distances = _settle(squares.take(order, axis=0).take(order, axis=1), start, EPOCHS)[1]
         return np.asarray(members[order[_exemplars(distances)]])
 
