@@ -13,7 +13,7 @@ from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier
 from mrglvq.jvm import backend
 from mrglvq.training.problem import Problem
 
-SMALL = [(m, classes, K) for m in (200, 1000) for classes, K in ((2, 1), (2, 10), (10, 1), (10, 5))]
+SHAPES = (2, 1), (2, 10), (10, 1), (10, 5)
 
 
 def ours(D, y, K):
@@ -54,6 +54,7 @@ if __name__ == "__main__":
     for _ in range(20):
         jar(*blob_matrix(400, 3), 3)  # Let the JVM compile.
     section("Euclidean: m, classes, K", synthetic(CASES))
-    section("small", synthetic(SMALL, repeats=9))
+    for m in 200, 1000:
+        section("small", synthetic([(m, *shape) for shape in SHAPES], repeats=15))
     section("real, K = 3", ((name, D.astype(float), y, 3) for name, (D, y) in real_sets().items()))
     section("asymmetric, one run", synthetic(CASES, asymmetric=True, repeats=1))
