@@ -30,3 +30,13 @@ def missing(request):
         (pytest.fail if program in request.config.getoption("require") else pytest.skip)(reason)
 
     return skip_or_fail
+
+
+@pytest.fixture
+def cluster():
+    """Return the client of a Dask cluster with two worker processes on loopback."""
+    from dask.distributed import Client, LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with LocalCluster(n_workers=2, **options) as local, Client(local) as client:
+        yield client

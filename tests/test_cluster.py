@@ -7,20 +7,12 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pytest
-from dask.distributed import Client, LocalCluster
 from samples import blobs
 
 from mrglvq import MRGLVQClassifier
 from mrglvq.dissimilarity.metric import MetricError
 
 X, Y = blobs(300)
-
-
-@pytest.fixture
-def cluster():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **options) as local, Client(local) as client:
-        yield client
 
 
 def witnessed_metric(folder, fatal_object=None):
