@@ -350,3 +350,23 @@ class TestOtherPeoplesFiles:
             table = io.read_matrix(self.FILES / "bio720_lower_triangle_distance_matrix.csv")
         assert (table.values.shape, table.row_ids[0]) == ((21, 21), "Acartia bifilosa")
         assert table.values[0, [0, 1, 20]].tolist() == [0, 368.922, 1065.277]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Title,,\n,,,\n" + "".join(f",,{line}\n" for line in CLEAN.splitlines()),
+        CLEAN.replace("José M,d", "JOSÉ M,D"),
+    ],
+    ids=["empty columns on the left", "a header in capitals"],
+)
+def test_a_spreadsheet_tidied_by_hand(write, text):
+    table = io.read_matrix(write(text))
+    assert table.row_ids == table.column_ids == IDS
+    assert table.values.tolist() == D.tolist()
+
+
+def test_an_id_in_another_letter_case_is_pointed_out(write):
+    labels = write("001,x\nNA,x\nJosé M,y\nD,y\n", "labels.csv")
+    with pytest.raises(ValueError, match="'d' is missing.* 'D', in another letter case"):
+        io.read_labels(labels, io.read_matrix(write(CLEAN)))

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -83,7 +85,7 @@ def test_arbitrary_objects_must_be_supplied(path):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda text: b"", "empty or cut short"),
+        (lambda text: b"", "is empty"),
         (lambda text: text[:200], "cut short or damaged"),
         (lambda text: b'{"format": "other"}', "not an mrglvq model"),
         (lambda text: b"\x80\x04pickle", "not an mrglvq model"),
@@ -132,3 +134,10 @@ class TestFormat1:
         clf = load_model(DATA / "format_1_vector.json")
         assert clf.predict([[3], [9]]).tolist() == ["low", "high"]
         assert clf.relevance_matrix_.tolist() == [[pytest.approx(1)]]
+
+
+def test_a_file_that_a_json_tool_has_reformatted(tmp_path):
+    original = DATA / "format_1_estimator.json"
+    tidy = json.dumps(json.loads(original.read_text()), indent=2, sort_keys=True)
+    (tmp_path / "m.json").write_text(tidy)
+    assert load_model(tmp_path / "m.json").model_ == load_model(original).model_

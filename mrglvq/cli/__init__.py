@@ -1,5 +1,6 @@
 """The command line: its arguments. Nothing heavy is imported until a command runs."""
 
+import io
 import re
 import sys
 import warnings
@@ -21,7 +22,7 @@ _TERMS = {
     r"\b[XD](?= looks| contains| has|\.$)": "MATRIX",
     r"\b[yY](?= has)": "LABELS",
     r"features, but \w+ is expecting (.+) features as input": r"columns, but the model needs \1",
-    r" \(\w+= in Python\)": "",
+    r" \(\w+= in Python\)| \(n_samples=.*?\)": "",
 }
 
 
@@ -190,6 +191,8 @@ def _say(kind: str, message: object) -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A mistake ends in one line on standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # As in files, whatever the locale.
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say("Warning", message)

@@ -42,7 +42,9 @@ def locate(wanted: Iterable[Any], among: Iterable[Any], where: str) -> Array:
     wanted = _texts(wanted)
     if missing := [name for name in wanted if name not in places]:
         more = f" (and {len(missing) - 1} more)" if len(missing) > 1 else ""
-        raise ValueError(f"The id {missing[0]!r}{more} is missing from {where}.")
+        twins = [name for name in places if name.casefold() == missing[0].casefold()]
+        hint = f" There is {twins[0]!r}, in another letter case." if twins else ""
+        raise ValueError(f"The id {missing[0]!r}{more} is missing from {where}.{hint}")
     if repeated := [name for name in wanted if len(places[name]) > 1]:
         raise ValueError(f"The id {repeated[0]!r} is repeated in {where}.")
     return np.array([places[name][0] for name in wanted], np.intp)

@@ -34,6 +34,11 @@ def read_text(
         lines = cells.filled_lines(file)
         sample = list(itertools.islice(lines, _SAMPLE_LINES))
         delimiter = _delimiter(sample)
+        if margin := _margin(sample, delimiter):
+            lines = (
+                x._replace(text=x.text.removeprefix(margin)) for x in itertools.chain(sample, lines)
+            )
+            sample = list(itertools.islice(lines, _SAMPLE_LINES))
         n_above = sum(1 for _ in itertools.takewhile(lambda x: _is_words(x, delimiter), sample))
         above, sample = [cells.split(x.text, delimiter) for x in sample[:n_above]], sample[n_above:]
         if not sample:
@@ -75,6 +80,16 @@ def _fit(sample: list[Line], delimiter: str) -> int:
     return numbers - 2 * sum(
         1 for c in found if cells.is_text(c) and re.fullmatch(r"[\d.,;|\s]+", c)
     )
+
+
+def _margin(sample: list[Line], delimiter: str) -> str:
+    """Return the empty columns that a spreadsheet leaves to the left of the ids."""
+    lower = [line.text[:500] for line in sample[len(sample) // 2 :]]
+    width = min((len(text) - len(text.lstrip(delimiter)) for text in lower), default=0)
+    if delimiter == " " or not width:
+        return ""
+    has_ids = any(cells.is_text(cells.split(text, delimiter)[width]) for text in lower)
+    return delimiter * width if has_ids else ""
 
 
 def _is_words(line: Line, delimiter: str) -> bool:

@@ -95,7 +95,9 @@ def _squared_up(table: Table) -> Table:
     id_rules.check_distinct(names, "the matrix")
     if table.column_ids not in (None, names):
         assert table.column_ids is not None
-        if table.column_ids != [_as_r_name(name) for name in names]:
+        header = [name.casefold() for name in table.column_ids]
+        respelt = [name.casefold() for name in names], [_as_r_name(n).casefold() for n in names]
+        if header not in respelt or set(table.column_ids) == set(names):
             values = values.take(id_rules.locate(names, table.column_ids, "the header"), axis=1)
     return Table(values, names, names)
 

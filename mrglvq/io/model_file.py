@@ -13,7 +13,6 @@ from mrglvq.security import Reject, Thresholds, Verdicts
 from mrglvq.training.fitting import SizeCurve
 
 FORMAT, VERSION = "mrglvq-model", 1
-_OPENING = f'{{"format":"{FORMAT}"'
 _RECORDS: dict[str, Any] = {
     kind.__name__: kind
     for kind in (MedianRelationalGLVQModel, Reject, Thresholds, Verdicts, SizeCurve)
@@ -80,24 +79,21 @@ def dumps(content: Mapping[str, Any]) -> str:
 
 
 def is_model_file(start: bytes) -> bool:
-    """Say whether a file that starts with these bytes is meant to be a model."""
-    return FORMAT.encode() in start[:100] and start.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{")
+    """Say whether a file that starts with these bytes could be a model."""
+    return start.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{")
 
 
 def loads(data: bytes) -> dict[str, Any]:
     """Return the decoded content of a model file."""
-    if not is_model_file(data):
-        cut_short = _OPENING.encode().startswith(data)
-        raise ValueError(
-            "It is empty or cut short." if cut_short else "It is not an mrglvq model file."
-        )
     try:
-        version = json.loads(data)["version"]
-        if not version > VERSION:
+        outline = json.loads(data) if is_model_file(data) else {}
+        if outline.get("format") == FORMAT and not outline["version"] > VERSION:
             return dict(json.loads(data, object_hook=_decode))
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise ValueError(f"The model file is cut short or damaged ({error}).") from None
+    if outline.get("format") != FORMAT:
+        raise ValueError("It is not an mrglvq model file." if data else "It is empty.")
     raise ValueError(
-        f"The model file has format {version}, and this mrglvq reads up to {VERSION}. "
+        f"The model file has format {outline['version']}, and this mrglvq reads up to {VERSION}. "
         "Upgrade mrglvq."
     )
