@@ -43,7 +43,7 @@ function value = pack(value)
   if iscellstr(value)
     value = struct('utf8', {cellfun(@to_bytes, value(:), 'UniformOutput', false)});
   elseif ~isnumeric(value) && ~islogical(value)
-    error('mrglvq:input', 'Expected numbers, text or a model, but got a %s.', class(value));
+    error('mrglvq:input', 'Expected a numeric array, text, a cell array of text or a model, not this %s.', class(value));
   end
 end
 

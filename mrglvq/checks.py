@@ -117,8 +117,20 @@ def looks_like_similarity(matrix: Array) -> bool:
     return bool(below > 9 * above and 4 * below >= sample.size)
 
 
-def check_not_similarity(matrix: Array, name: str = "D") -> None:
-    """Refuse a square matrix that is plainly a similarity."""
+def _is_half_filled(matrix: Array) -> bool:
+    """Say whether all above the diagonal is zero, and most of the last row is not."""
+    if len(matrix) < 6 or any(matrix[i, i + 1 :].any() for i in range(len(matrix))):
+        return False
+    return bool(2 * np.count_nonzero(matrix[-1]) > len(matrix))
+
+
+def check_dissimilarity(matrix: Array, name: str = "D") -> None:
+    """Refuse a square matrix that is plainly a similarity, or only one triangle."""
+    if _is_half_filled(matrix) or _is_half_filled(matrix.T):
+        raise ValueError(
+            f"{name} has only zeros on one side of its diagonal, so it seems to hold one triangle. "
+            f"Fill in the other by adding the transpose."
+        )
     if looks_like_similarity(matrix):
         raise ValueError(
             f"{name} looks like a similarity matrix: its diagonal stands above the rest of each "
@@ -138,6 +150,8 @@ def as_labels(values: ArrayLike, name: str = "Y") -> Array:
         labels = labels.ravel()
     if labels.ndim != 1:
         raise ValueError(f"{name} must hold one label per object, but has shape {labels.shape}.")
+    if labels.dtype.kind in "mM":
+        raise TypeError(f"{name} must hold all numbers or all text; convert times to either.")
     if labels.dtype.kind in "OT":
         labels = _of_one_kind(labels.tolist(), name)
     if labels.dtype.kind in "fU":
@@ -146,6 +160,19 @@ def as_labels(values: ArrayLike, name: str = "Y") -> Array:
             position = int(missing.argmax())
             raise _missing_label(name, position, plain(labels[position]))
     return labels
+
+
+def as_truth(y: ArrayLike, predicted: Array) -> Array:
+    """Return true labels that can be compared with the `predicted` ones."""
+    truth = as_labels(y, "y")
+    if len(truth) != len(predicted):
+        raise ValueError(f"y has {len(truth)} labels for {len(predicted)} objects.")
+    if len(truth) and (truth.dtype.kind in "US") != (predicted.dtype.kind in "US"):
+        raise TypeError(
+            f"y has labels such as {plain(truth[0])!r}, but the model's are such as "
+            f"{plain(predicted[0])!r}: numbers never equal text."
+        )
+    return truth
 
 
 def _missing_label(name: str, position: int, value: Any) -> ValueError:

@@ -205,7 +205,7 @@ class MRGLVQClassifier(PrototypeClassifier):
         if isinstance(source, Sample):
             self.n_evaluations_ = source.evaluations
             self.prototypes_ = take(data, self.prototype_indices_)
-        rows = np.flatnonzero(fit.problem.weight)
+        rows = np.flatnonzero(fit.typical)
         winners = decision.winners(fit.problem.columns(fit.result.prototypes))[rows]
         calibration = Calibration(self.model_.fuzziness, self.model_.radii)
         self._finish(calibration, winners, labels.classes[fit.problem.row_class[rows]], held_out)
@@ -213,7 +213,10 @@ class MRGLVQClassifier(PrototypeClassifier):
 
     @classmethod
     def from_model(cls, model: MedianRelationalGLVQModel) -> Self:
-        """Return a fitted estimator with the prototypes of a Java-style model."""
+        """Return a fitted estimator with the prototypes of a Java-style model.
+
+        It has seen no training objects, so its cells are empty.
+        """
         clf = cls()
         clf._adopt(model)
         clf.metric_params_, clf.n_evaluations_ = {}, 0
@@ -279,14 +282,14 @@ class MRGLVQClassifier(PrototypeClassifier):
         for fold in fitting.cross_validate(
             fit.problem, fit.recipe, int(self.n_folds), seed, progress.moved
         ):
-            calibration = fold.result.calibration(fold.problem)
+            calibration, typical = fold.result.calibration(fold.problem), fit.typical[fold.rows]
+            rows.append(fold.rows[typical])
             verdicts = security.judge(
-                fold.distances, labels.classes[fold.codes], self._fuzziness_under(calibration),
-                squared=self.squared, radii=calibration.radii,
-                y=labels.classes[fit.problem.row_class[fold.rows]],
+                fold.distances[typical], labels.classes[fold.codes],
+                self._fuzziness_under(calibration), squared=self.squared, radii=calibration.radii,
+                y=labels.classes[fit.problem.row_class[rows[-1]]],
             )  # fmt: skip
             parts.append(verdicts)
-            rows.append(fold.rows)
         self.folds_ = np.full(len(fit.problem.rows), -1)
         for number, held in enumerate(rows):
             self.folds_[held] = number

@@ -8,6 +8,7 @@ store characters differently.
 import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from mrglvq import persistence
 from mrglvq.api import MedianRelationalGLVQ
 from mrglvq.io import files, model_file
 from mrglvq.model import MedianRelationalGLVQModel
+
+_ORDER = "The arguments are (D2, model) to predict, and (model, file) to save."
 
 
 def _cell(items: list[Any]) -> Any:
@@ -45,9 +48,9 @@ def _to_matlab(value: Any) -> Any:
     return array.astype(float) if exact else array
 
 
-def _described(model: MedianRelationalGLVQModel) -> dict[str, Any]:
+def _described(model: MedianRelationalGLVQModel, text: str | None = None) -> dict[str, Any]:
     return {
-        "text": persistence.to_text(model),
+        "text": text or persistence.to_text(model),
         "indices": model.prototype_indices,
         "labels": model.prototype_labels,
         "likelihoods": model.likelihoods,
@@ -55,10 +58,14 @@ def _described(model: MedianRelationalGLVQModel) -> dict[str, Any]:
 
 
 def _model(text: list[str]) -> MedianRelationalGLVQModel:
+    if not (isinstance(text, list) and text and model_file.is_model_file(text[0].encode())):
+        raise TypeError(_ORDER)
     return persistence.java_style_model(model_file.loads(text[0].encode()))
 
 
 def _rows(D2: Any) -> Any:
+    if isinstance(D2, list):
+        raise TypeError(_ORDER)
     return D2.T if D2.shape[1] == 1 else D2  # A column vector is one object, as for the jar.
 
 
@@ -79,7 +86,14 @@ def _label_security(D2: Any, text: list[str], fuzziness: Any) -> Any:
     return MedianRelationalGLVQ.label_security(_rows(D2), _model(text), *chosen)
 
 
+def _load(path: list[str]) -> dict[str, Any]:
+    """Keep the file's own text, so that saving it again loses nothing."""
+    model = persistence.java_style_model(persistence.read_content(path[0]))
+    return _described(model, Path(path[0]).read_text(files.ENCODING))
+
+
 def _save(text: list[str], path: list[str]) -> list[float]:
+    _model(text)
     with files.replacing(path[0]) as file:
         file.write(text[0])
     return []
@@ -94,9 +108,7 @@ _COMMANDS: dict[str, Callable[..., Any]] = {
         [m.astype(float) for m in MedianRelationalGLVQ.getClassMemberships(Y)]
     ),
     "build": lambda W, Y, L: _described(MedianRelationalGLVQModel(W, Y, L)),
-    "load": lambda path: _described(
-        persistence.java_style_model(persistence.read_content(path[0]))
-    ),
+    "load": _load,
     "save": _save,
 }
 
@@ -110,7 +122,9 @@ def main(request_path: str, reply_path: str) -> None:
         ]
         reply = {"result": _to_matlab(_COMMANDS[request["command"].item()](*arguments))}
     except (ValueError, TypeError, OSError, MemoryError) as error:
-        reply = {"error": _to_matlab(str(error))}
+        reply = {
+            "error": _to_matlab(str(error).replace("mrglvq.to_dissimilarity(S)", "max(S(:)) - S"))
+        }
     savemat(reply_path, reply, oned_as="column")
 
 

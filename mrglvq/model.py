@@ -10,6 +10,7 @@ from mrglvq import checks, decision
 from mrglvq.checks import Array
 from mrglvq.dissimilarity import ids
 from mrglvq.dissimilarity.blocks import Blocks
+from mrglvq.dissimilarity.convert import to_dissimilarity
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -34,6 +35,8 @@ class MedianRelationalGLVQModel:
         What ``fuzziness="auto"`` stands for.
     radii : array-like of shape (n_prototypes,), optional
         The typical dissimilarity inside each prototype's cell.
+    similarity_maximum : float, optional
+        Makes the model take similarities, which it subtracts from this.
 
     Examples
     --------
@@ -49,6 +52,7 @@ n_objects=6)
     prototype_ids: Array | None
     fuzziness: float | None
     radii: Array | None
+    similarity_maximum: float | None
 
     def __init__(
         self,
@@ -59,6 +63,7 @@ n_objects=6)
         prototype_ids: ArrayLike | None = None,
         fuzziness: float | None = None,
         radii: ArrayLike | None = None,
+        similarity_maximum: float | None = None,
     ) -> None:
         n_objects = None if n_objects is None else checks.as_count(n_objects, "n_objects")
         indices = checks.as_indices(prototype_indices, n_objects, "prototype_indices", False)
@@ -76,6 +81,7 @@ n_objects=6)
             prototype_ids=None if prototype_ids is None else _frozen(prototype_ids),
             fuzziness=None if fuzziness is None else checks.as_real(fuzziness, "fuzziness", 1),
             radii=None if radii is None else _frozen(np.array(radii, float)),
+            similarity_maximum=None if similarity_maximum is None else float(similarity_maximum),
         )
 
     @property
@@ -128,6 +134,8 @@ n_objects=6)
             f"prototype_labels={_brief(self.prototype_labels)}",
             f"n_objects={self.n_objects}",
         ]
+        if self.similarity_maximum is not None:
+            parts.append(f"similarity_maximum={self.similarity_maximum:g}")
         if len(self.likelihoods):
             parts += [f"n_epochs={self.n_epochs}", f"likelihood={self.likelihoods[-1]:.6f}"]
         return f"{type(self).__name__}({', '.join(parts)})"
@@ -161,11 +169,15 @@ def prototype_blocks(
         and ids.axis_ids(frame.columns) is not None
     ):
         columns = ids.locate(model.prototype_ids, frame.columns, f"the columns of {name}")
-        return Blocks.of_matrix(matrix, name, columns)
-    is_full = _is_full_width(matrix, model, name, owner)
-    if frame is not None:
-        _check_numbering(frame.columns, model, is_full, name)
-    return Blocks.of_matrix(matrix, name, model.prototype_indices if is_full else None)
+        blocks = Blocks.of_matrix(matrix, name, columns)
+    else:
+        is_full = _is_full_width(matrix, model, name, owner)
+        if frame is not None:
+            _check_numbering(frame.columns, model, is_full, name)
+        blocks = Blocks.of_matrix(matrix, name, model.prototype_indices if is_full else None)
+    if (maximum := model.similarity_maximum) is None:
+        return blocks
+    return blocks._replace(read=lambda rows: to_dissimilarity(blocks.read(rows), maximum=maximum))
 
 
 def _is_full_width(matrix: Array, model: MedianRelationalGLVQModel, name: str, owner: str) -> bool:

@@ -26,14 +26,10 @@ _SUPPLIED_AS = {
 }
 
 
-def to_text(model: Any, notes: Mapping[str, Any] | None = None) -> str:
+def to_text(model: Any) -> str:
     """Return the text of the model file."""
     kind = type(model).__name__
-    content: dict[str, Any] = {
-        "written_by": mrglvq.__version__,
-        "kind": kind,
-        "notes": encode(notes or {}),
-    }
+    content: dict[str, Any] = {"written_by": mrglvq.__version__, "kind": kind}
     if kind == _JAVA_STYLE:
         return model_file.dumps(content | {"model": encode(model)})
     if kind not in _ESTIMATORS:
@@ -56,14 +52,14 @@ def to_text(model: Any, notes: Mapping[str, Any] | None = None) -> str:
     return model_file.dumps(content)
 
 
-def save_model(model: Any, path: FilePath, *, notes: Mapping[str, Any] | None = None) -> None:
+def save_model(model: Any, path: FilePath) -> None:
     """Write a Java-style model or a fitted estimator to one file, without pickle.
 
     An existing file is replaced only once the new one is complete. A callable metric, and
     prototypes other than numbers, text and arrays of them, are left out; `load_model` asks for
-    them. `notes` are stored beside the model; the command line keeps its settings there.
+    them.
     """
-    text = to_text(model, notes)
+    text = to_text(model)
     with replacing(path) as file:
         file.write(text)
 

@@ -10,8 +10,16 @@ import pytest
 from samples import problem
 from sklearn.neighbors import KNeighborsClassifier
 
-from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier, cli, load_model, save_model
+from mrglvq import (
+    MedianRelationalGLVQ,
+    MedianRelationalGLVQModel,
+    MRGLVQClassifier,
+    cli,
+    load_model,
+    save_model,
+)
 from mrglvq.cli import output
+from mrglvq.io import FileWarning
 from mrglvq.jvm import classpath, client
 
 D, Y = problem(120, spread=1.7)
@@ -79,6 +87,7 @@ def test_rejection(run):
     }
 
 
+@pytest.mark.filterwarnings("ignore:.*taken by position")
 def test_models_from_python(run):
     model = MedianRelationalGLVQ.train(D, Y, random_state=0)
     save_model(model, "m.json")
@@ -96,6 +105,31 @@ def test_a_model_remembers_that_it_takes_similarities(run):
     assert column(run("predict s.json S.csv"), "label") == column(
         run("predict d.json D.csv"), "label"
     )
+
+
+def test_python_converts_for_a_model_that_takes_similarities(run):
+    (20 - FRAME).to_csv("S.csv")
+    run("train S.csv y.txt -o s.json --similarity")
+    run("train D.csv y.txt -o d.json")
+    expected = load_model("d.json").predict_proba(D)
+    assert load_model("s.json").predict_proba(20 - D) == pytest.approx(expected)
+    assert "trained on dissimilarities" in run("predict d.json S.csv --similarity", 1)
+    assert "dissimilarities already" in run("train D.csv y.txt -o m.json --similarity", 1)
+
+
+def test_a_header_of_numbered_prototypes_is_not_taken_for_an_object(run, tmp_path):
+    model = MedianRelationalGLVQModel([0, 5], ["a", "b"], n_objects=9, prototype_ids=["4", "17"])
+    save_model(model, "m.json")
+    (tmp_path / "new.csv").write_text("17,4\n1,8\n9,2\n")
+    assert "--header" in run("predict m.json new.csv", 1)
+    assert column(run("predict m.json new.csv --header -o -"), "label") == ["b", "a"]
+
+
+def test_named_columns_for_a_model_without_ids(run, tmp_path):
+    save_model(MedianRelationalGLVQModel([0, 5], ["a", "b"], n_objects=9), "m.json")
+    (tmp_path / "new.csv").write_text("p,q\n1.5,8\n")
+    with pytest.raises(FileWarning, match="by position"):  # Warnings are errors here.
+        run("predict m.json new.csv")
 
 
 def test_evaluate_beside_the_baselines(run, tmp_path):

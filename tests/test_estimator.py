@@ -194,13 +194,16 @@ class TestIds:
 
     def test_numbered_frames_are_never_misread(self):
         frame = pd.DataFrame(self.D)
-        clf = MRGLVQClassifier(3, random_state=0).fit(frame, pd.Series(self.y).iloc[self.order])
+        clf, shuffled = MRGLVQClassifier(3, random_state=0), pd.Series(self.y).iloc[self.order]
+        with pytest.raises(ValueError, match="numbered in different orders"):
+            clf.fit(frame, shuffled)
+        clf.fit(frame, shuffled.loc[frame.index])
         assert (
             clf.predict(frame).tolist()
             == clf.predict(frame[clf.prototype_indices_]).tolist()
             == self.y.tolist()
         )
-        shuffled = MRGLVQClassifier(3).fit(frame.iloc[self.order, self.order], pd.Series(self.y))
+        shuffled = MRGLVQClassifier(3).fit(frame.iloc[self.order, self.order], shuffled)
         for model, new in (
             (clf, frame[self.order]),
             (clf, frame[clf.prototype_indices_[::-1]]),
@@ -283,3 +286,21 @@ def test_accuracy_and_calibration_on_the_real_sets():
     assert np.mean(accuracies) >= 0.79
     assert (np.array(accuracies) >= np.array(better_peer) - 0.02).all()
     assert np.mean(errors) <= 0.05
+
+
+def test_when_every_object_is_a_prototype_both_readings_of_the_columns_agree():
+    D, y = on_a_line(20, 10, 0, 21, 11, 1), [2, 1, 0, 2, 1, 0]
+    clf = MRGLVQClassifier(prototypes_per_class=2).fit(D, y)
+    assert clf.predict(D).tolist() == clf.predict(D[:, clf.prototype_indices_]).tolist() == y
+
+
+@pytest.mark.parametrize("half", [np.tril, np.triu])
+def test_one_triangle_is_refused(half):
+    D, y = problem()
+    with pytest.raises(ValueError, match="one triangle"):
+        MRGLVQClassifier().fit(half(D), y)
+
+
+def test_times_are_refused_as_labels():
+    with pytest.raises(TypeError, match="all numbers or all text"):
+        MRGLVQClassifier().fit(on_a_line(0, 1), np.array([1, 2], "datetime64[D]"))

@@ -57,6 +57,11 @@ LAYOUTS = {
         pd.DataFrame(D, list("abcd"), list("abcd"))[list("dbca")].to_csv(),
         list("abcd"),
     ),
+    "lower, NA in the gaps": (
+        ",a,b,c,d\na,NA,NA,NA,NA\nb,1.5,NA,NA,NA\nc,2,4,NA,NA\nd,3.25,5,6.5,NA\n",
+        list("abcd"),
+    ),
+    "as R prints it": (",a,b,c\nb,1.5,,\nc,2,4,\nd,3.25,5,6.5\n", list("abcd")),
     "lower, blank cells": (",a,b,c,d\na,,,,\nb,1.5,,,\nc,2,4,,\nd,3.25,5,6.5,\n", list("abcd")),
     "lower, diagonal": ("a,0\nb,1.5,0\nc,2,4,0\nd,3.25,5,6.5,0\n", list("abcd")),
     "lower, bare": ("1.5\n2,4\n3.25,5,6.5\n", None),
@@ -370,3 +375,33 @@ def test_an_id_in_another_letter_case_is_pointed_out(write):
     labels = write("001,x\nNA,x\nJosé M,y\nD,y\n", "labels.csv")
     with pytest.raises(ValueError, match="'d' is missing.* 'D', in another letter case"):
         io.read_labels(labels, io.read_matrix(write(CLEAN)))
+
+
+def test_strict_phylip_names_may_end_in_a_number(write):
+    table = io.read_matrix(write("3\nStrain 1  \nStrain 2  4\nStrain 3  5 6\n"))
+    assert table.row_ids == ["Strain 1", "Strain 2", "Strain 3"]
+    assert table.values.tolist() == [[0, 4, 5], [4, 0, 6], [5, 6, 0]]
+
+
+@pytest.mark.parametrize("delimiter", " \t,")
+def test_a_list_of_pairs_is_not_taken_for_a_condensed_vector(write, delimiter):
+    text = "B A 1\nC A 2\nC B 3\nD A 4\nD B 5\nD C 6\n".replace(" ", delimiter)
+    with pytest.raises(ValueError, match="lists pairs"):
+        io.read_matrix(write(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"), [("1.5\n2\n3\n", None), (",new\na,1.5\nb,2\nc,3\n", list("abc"))]
+)
+def test_one_new_object_in_a_column(write, text, ids):
+    table = io.read_matrix(write(text), square=False)
+    assert (table.values.tolist(), table.column_ids) == ([[1.5, 2, 3]], ids)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("diagnosis\nill\nill\nill\n", "class of one"), ("2,x\n0,x\n1,y\n3,y\n", "taken in order")],
+)
+def test_labels_that_may_be_out_of_step_with_the_matrix(write, text, message):
+    with pytest.warns(io.FileWarning, match=message):
+        io.read_labels(write(text), io.Table(D))

@@ -1,4 +1,6 @@
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from rapidfuzz import distance, process
 from samples import blobs
@@ -106,3 +108,13 @@ def test_kl_divergence_runs_from_object_to_prototype():
     ).all()
     with pytest.raises(ValueError, match=r"X\[0, 0\] < 0"):
         clf.predict(-counts)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_a_data_frame_gives_its_rows_or_its_one_column_of_objects(frame):
+    words = frame({"word": ["a", "ab", "abcdefg", "abcdefgh"]})
+    clf = MRGLVQClassifier(2, metric=lambda a, b: abs(len(a) - len(b))).fit(words, [0, 0, 1, 1])
+    assert clf.predict(["xyzxyzxyz", "x"]).tolist() == [1, 0]
+    points = frame({"x": [0, 1, 8, 9], "y": [0, 1, 8, 9]})
+    clf.set_params(metric=lambda a, b: abs(a - b).sum()).fit(points, [0, 0, 1, 1])
+    assert clf.predict(np.array([[7, 7], [2, 0]])).tolist() == [1, 0]

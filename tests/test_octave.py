@@ -97,12 +97,15 @@ def test_errors_arrive_with_their_message(octave):
     out = octave(
         f"""
         try, {GLVQ}.train([0 NaN; 1 0], [1 2]); catch e, bad = e.message; end
+        model = {GLVQ}.train([0 1; 1 0], [1 2]);
+        try, {GLVQ}.classify(model, [0 1]); catch e, swapped = e.message; end
         setenv('MRGLVQ_PYTHON', 'no such python');
         try, {GLVQ}.train([0 1; 1 0], [1 2]); catch e, absent = e.message; end
         clear e
         """
     )
     assert "NaN at row 0, column 1" in out["bad"]
+    assert "(D2, model)" in out["swapped"]
     assert "setenv('MRGLVQ_PYTHON'" in out["absent"]
 
 
@@ -118,7 +121,9 @@ def test_python_the_command_line_and_octave_agree(octave, tmp_path):
     out = octave(
         f"load('new.mat'); model = {GLVQ}.loadModel('m.json');"
         f"Y2 = {GLVQ}.classify(D2, model); S = {GLVQ}.labelSecurity(D2, model, 'auto');"
+        f"{GLVQ}.saveModel(model, 'again.json');"
     )
+    assert (tmp_path / "again.json").read_text() == (tmp_path / "m.json").read_text()
     assert (
         out["Y2"].tolist()
         == clf.predict(D[60:, :60]).tolist()

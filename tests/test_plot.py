@@ -71,3 +71,21 @@ def test_curves_show_the_figures(ax):
         (plot.training_curve, model, model.likelihoods),
     ]:
         assert draw(source, ax=ax).artists["curve"].get_ydata().tolist() == values.tolist()
+
+
+def test_an_embedding_with_ids_is_matched_by_them(ax):
+    X, y = blobs(features=2)
+    names = [f"s{i}" for i in range(len(y))]
+    D, places = pd.DataFrame(cdist(X, X), names, names), pd.DataFrame(X, names)
+    clf = MRGLVQClassifier(3, random_state=0).fit(D, y)
+    drawn = plot.decision_regions(clf, D, y, embedding=places.iloc[::-1], ax=ax).artists
+    assert drawn["objects"][0].get_offsets().tolist() == X[y == 0].tolist()
+
+
+@pytest.mark.parametrize("metric", ["kl", "precomputed"])
+def test_regions_of_two_bin_histograms_and_of_negative_dissimilarities(metric, ax):
+    X, y = np.array([[0, 9], [1, 8], [9, 1], [7, 0]]), [0, 0, 1, 1]
+    data = X if metric == "kl" else cdist(X, X) - 5
+    clf = MRGLVQClassifier(2, metric=metric).fit(data, y)
+    regions = plot.decision_regions(clf, data, y, ax=ax).artists["regions"].get_array()
+    assert np.unique(regions).tolist() == [0, 1]

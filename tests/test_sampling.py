@@ -91,3 +91,20 @@ def test_a_draw_has_its_size_and_every_group(sizes, size):
     drawn = strata.draw(codes, codes >= 0, size, np.random.default_rng(0))
     assert len(set(drawn)) == min(size, len(codes))
     assert set(codes[drawn]) == set(codes)
+
+
+def test_targets_hold_although_the_sample_favours_small_classes():
+    rng = np.random.default_rng(0)
+    y = rng.choice(3, 60_000, p=[0.92, 0.06, 0.02])
+    X = rng.normal(size=(60_000, 3)) + 2 * np.eye(3)[y]
+    clf = MRGLVQClassifier(9, metric="euclidean", max_evaluations=500_000, random_state=0)
+    clf.set_params(reject=Reject(target_coverage=0.8)).fit(X[:40_000], y[:40_000])
+    report = clf.security_report(X[40_000:], y[40_000:])
+    assert report.coverage == pytest.approx(0.8, abs=0.04)
+    assert clf.held_out_.correct.mean() == pytest.approx(report.accuracy, abs=0.015)
+
+
+def test_thinning_a_sample_to_the_true_proportions():
+    codes = np.repeat([0, 1, 2], [50, 30, 20])
+    marked = strata.in_proportion(codes, np.array([1000, 100, 1]), np.random.default_rng(0))
+    assert np.bincount(codes[marked]).tolist() == [50, 5, 1]

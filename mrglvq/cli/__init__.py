@@ -19,7 +19,8 @@ _MISTAKES = ValueError, TypeError, OSError, MemoryError, RuntimeError, ImportErr
 _TERMS = {
     r"mrglvq\.to_dissimilarity\(S\)": "--similarity",
     r"\bn_prototypes\b": "--prototypes",
-    r"\b[XD](?= looks| contains| has|\.$)": "MATRIX",
+    r"pass X\[(.*)\]; for positions, .*": r"give only \1; for positions, drop the header.",
+    r"(?<=columns of )X\b|\b[XD](?= looks| contains| has)": "MATRIX",
     r"\b[yY](?= has)": "LABELS",
     r"features, but \w+ is expecting (.+) features as input": r"columns, but the model needs \1",
     r" \(\w+= in Python\)| \(n_samples=.*?\)": "",
@@ -155,7 +156,9 @@ def predict(**options: Any) -> None:
 @_labelled
 @_training
 @_rejecting
-@click.option("--plots", metavar="FOLDER", help="Save the plots there.")
+@click.option(
+    "--plots", type=click.Path(file_okay=False), metavar="FOLDER", help="Save the plots there."
+)
 @_reading
 def evaluate(**options: Any) -> None:
     """Cross-validate, beside 1-NN and the majority class."""

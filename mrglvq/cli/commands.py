@@ -2,8 +2,9 @@
 
 import contextlib
 import sys
+import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,7 @@ import mrglvq
 from mrglvq import io, persistence
 from mrglvq.checks import Array
 from mrglvq.cli import output
-from mrglvq.io import files, model_file
+from mrglvq.io import arrays, files, model_file
 from mrglvq.model import MedianRelationalGLVQModel
 
 if TYPE_CHECKING:
@@ -126,7 +127,8 @@ def train(options: Options) -> None:
     hold_out = options.hold_out and len(set(labels)) < len(labels) and bool(table.values.min() >= 0)
     clf = options.classifier(hold_out=hold_out).fit(table.to_frame(), labels)
     assert options.output is not None
-    mrglvq.save_model(clf, options.output, notes={"similarity_maximum": table.maximum})
+    clf.model_ = replace(clf.model_, similarity_maximum=table.maximum)
+    mrglvq.save_model(clf, options.output)
     output.write_table(_prototype_table(clf.model_, vars(clf)), sys.stdout, options.as_json)
     message = (
         f"Saved {clf.model_.n_prototypes} prototypes of {len(labels)} objects to {options.output}."
@@ -150,27 +152,43 @@ def predict(options: Options) -> None:
             f"{options.model} has no cross-validated predictions to set a target by. "
             "Use --threshold, or train it with mrglvq train and without --no-hold-out."
         )
-    table = options.read_matrix(square=False, maximum=content["notes"].get("similarity_maximum"))
-    if table.column_ids is None and table.row_ids is not None and _is_training_matrix(table, model):
-        table = table._replace(column_ids=table.row_ids)
+    table = _new_objects(options, model)
+    clf.model_ = replace(model, similarity_maximum=None)  # The reader has converted them.
     with files.naming(options.matrix):
         why = clf.explain(table.values if table.column_ids is None else table.to_frame(), rule)
     columns = {"id": np.arange(len(why)) if table.row_ids is None else np.array(table.row_ids)}
     why["prototype"] = why.get("prototype_id", why["prototype"])
     columns |= {name: why[name] for name in _PREDICTED if name in why}
-    standard = contextlib.nullcontext(sys.stdout)
-    with files.replacing(options.output) if options.output else standard as stream:
+    target, standard = options.output or "-", contextlib.nullcontext(sys.stdout)
+    with standard if target == "-" else files.replacing(target) as stream:
         output.write_table(columns, stream, options.as_json)
 
 
-def _is_training_matrix(table: io.Table, model: MedianRelationalGLVQModel) -> bool:
-    """Say whether the rows' ids name the columns too, as in a PHYLIP file."""
-    names = set() if model.prototype_ids is None else set(map(str, model.prototype_ids))
-    return (
-        bool(names)
-        and len(table.values) == table.values.shape[1]
-        and names <= set(table.row_ids or ())
-    )
+def _new_objects(options: Options, model: MedianRelationalGLVQModel) -> io.Table:
+    """Read MATRIX, with the help of what the model knows about its columns."""
+    if options.similarity and model.similarity_maximum is None:
+        raise ValueError(f"{options.model} was trained on dissimilarities; leave out --similarity.")
+    table = options.read_matrix(square=False, maximum=model.similarity_maximum)
+    has_ids, (n_rows, width) = model.prototype_ids is not None, table.values.shape
+    names = set(map(str, _prototype_table(model, {})["id"]))
+    if table.column_ids is not None:
+        if not has_ids and not names <= set(table.column_ids):
+            warnings.warn(
+                f"{options.model} has no ids, so the columns of MATRIX are taken by position.",
+                io.FileWarning,
+                stacklevel=1,
+            )
+    elif has_ids and n_rows == width and names <= set(table.row_ids or ()):
+        return table._replace(column_ids=table.row_ids)  # As in a PHYLIP file.
+    elif options.header is None and Path(options.matrix).suffix.lower() not in arrays.SUFFIXES:
+        first = table.values[0] if table.maximum is None else table.maximum - table.values[0]
+        top = {f"{value:.12g}" for value in first}
+        if len(top) == width and names <= top:
+            raise ValueError(
+                f"{options.matrix}: The first row could be ids or data. Settle it with --header "
+                "or --no-header."
+            )
+    return table
 
 
 def evaluate(options: Options) -> None:
@@ -249,9 +267,10 @@ def inspect(options: Options) -> None:
             "n_objects": model.n_objects,
             "fuzziness": fitted.get("fuzziness_", model.fuzziness),
         }
+        if model.similarity_maximum is not None:
+            facts["similarity_maximum"] = model.similarity_maximum
     if fitted.get("held_out_") is not None:
         facts["held_out_accuracy"] = round(float(fitted["held_out_"].correct.mean()), 4)
-    facts |= {name: value for name, value in content["notes"].items() if value is not None}
     if options.as_json:
         options.show(facts | {"prototypes": output.records(prototypes)})
     else:

@@ -71,15 +71,21 @@ def square_ids(D: Any, name: str) -> Array | None:
 
 
 def aligned(values: Any, objects: Any, ids: Array | None, name: str) -> Any:
-    """Put labels or weights in the order of `objects`, by id if both sides have ids."""
+    """Put labels, weights or coordinates in the order of `objects`, by id if both have ids."""
     if is_pandas(values, "DataFrame") and values.shape[1] == 1:
         values = values.iloc[:, 0]
-    if not (is_pandas(values, "Series") and hasattr(objects, "iloc")):
+    if not (hasattr(values, "iloc") and hasattr(objects, "iloc")):
         return values
-    if values.index.equals(objects.index):
+    wanted, given = _texts(range(len(objects)) if ids is None else ids), _texts(values.index)
+    if values.index.equals(objects.index) or wanted == given:
         return values
-    wanted = _texts(range(len(objects)) if ids is None else ids)
-    both_named = ids is not None and axis_ids(values.index) is not None
-    if both_named or set(wanted) <= set(_texts(values.index)):
-        return values.iloc[locate(wanted, values.index, f"the index of {name}")]
-    return values
+    if ids is None or axis_ids(values.index) is None:
+        if not set(wanted) <= set(given):
+            return values
+        if len(wanted) == len(given):
+            raise ValueError(
+                f"{name} and the objects are numbered in different orders, and one index only "
+                f"counts 0, 1, 2, ... To match by position, pass {name}.to_numpy(); to match by "
+                f"number, {name}.loc[objects.index]."
+            )
+    return values.iloc[locate(wanted, given, f"the index of {name}")]

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from mrglvq import checks
 from mrglvq.checks import Array
 
 _SCIPY_NAMES = {"l1": "cityblock", "manhattan": "cityblock", "l2": "euclidean"}
@@ -71,8 +70,9 @@ def check_histograms(counts: Array) -> None:
 
 def as_objects(X: Any) -> Any:
     """Return the objects for a callable metric as an array or a list, untouched."""
-    if checks.is_pandas(X, "DataFrame") or checks.is_pandas(X, "Series"):
+    if hasattr(X, "to_numpy"):  # A data frame gives its rows, or its one column of objects.
         X = X.to_numpy()
+        X = X[:, 0] if X.dtype == object and X.shape[1:] == (1,) else X
     if (
         isinstance(X, str | bytes | Mapping | set)
         or not hasattr(X, "__iter__")

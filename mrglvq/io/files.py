@@ -19,8 +19,9 @@ def naming(path: FilePath) -> Iterator[Path]:
         yield Path(path)
     except UnicodeError:
         raise ValueError(
-            f"{path}: This is not text in the expected encoding. Save it as CSV in UTF-8, or name "
-            "its encoding with --encoding (encoding= in Python), such as cp1252 or utf-16."
+            f"{path}: This is not text in the expected encoding. Save it as uncompressed CSV in "
+            "UTF-8, or name its encoding, such as cp1252 or utf-16, with --encoding (encoding= in "
+            "Python)."
         ) from None
     except (ValueError, TypeError, MemoryError) as error:
         kind = next(k for k in (ValueError, TypeError, MemoryError) if isinstance(error, k))

@@ -72,6 +72,10 @@ def _from_array(path: Path, name: str | None, count: int | None) -> Array:
     return labels.astype(int) if labels.dtype.kind == "f" and not (labels % 1).any() else labels
 
 
+def _warn(message: str) -> None:
+    warnings.warn(message, FileWarning, stacklevel=4)
+
+
 def _typed(texts: list[str]) -> Array:
     distinct = sorted(set(texts))
     if all(
@@ -88,9 +92,7 @@ def _typed(texts: list[str]) -> Array:
                 "they are one class, and more differently if they are two."
             )
     if gaps := [text for text in distinct if text.lower() in ("na", "nan", "n/a", "#n/a", "null")]:
-        warnings.warn(
-            f"The label {gaps[0]!r} is read as a class, not as missing.", FileWarning, stacklevel=3
-        )
+        _warn(f"The label {gaps[0]!r} is read as a class, not as missing.")
     return np.array(texts)
 
 
@@ -160,6 +162,10 @@ def _from_text(
         rows = [rows[i] for i in locate(names, [_cell(row, key) for _, row in rows], "the table")]
     elif column is None:
         rows = _below_heading(rows, position, count)
+    if names is None and count is not None and key is not None:
+        keys = [_cell(row, key) for _, row in rows]
+        if not any(keys == [str(first + i) for i in range(len(keys))] for first in (0, 1)):
+            _warn("The matrix has no ids, so the labels are taken in order, not by their ids.")
     if blank := [number for number, row in rows if not _cell(row, position)]:
         raise ValueError(f"Line {blank[0]} has no label.")
     return [row[position] for _, row in rows]
@@ -199,9 +205,11 @@ def _below_heading(rows: list[_Row], position: int, count: int | None) -> list[_
         automatic = is_extra and (texts[i] in ("x", "y", "V1") or len(rows[i][1]) > 1)
         if _HEADING.fullmatch(texts[i]) or (numeric and not cells.is_number(texts[i])) or automatic:
             return rows[i + 1 :]
-    if count is not None and 0 < (extra := len(texts) - count) <= leading:
+    if count is not None and 0 < (extra := len(texts) - count) <= max(leading, 1):
         raise ValueError(
             f"It has {len(texts)} labels, but the matrix has {count} objects. "
             f"If {texts[extra - 1]!r} is a heading, name it with {_OPTION}."
         )
+    if not numeric and [text for text, n in tally.items() if n == 1] == texts[:1] and len(rows) > 3:
+        _warn(f"{texts[0]!r} is read as a class of one. If it is a heading, a label is missing.")
     return rows

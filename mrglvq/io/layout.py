@@ -2,19 +2,17 @@
 
 import itertools
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from mrglvq.checks import Array
-from mrglvq.io import cells
+from mrglvq.io import cells, dialect
 from mrglvq.io.cells import Line
 from mrglvq.io.numbers import NumberReader, Row
 from mrglvq.io.table import TO_NPY, Table, blank_square, completed, first_gap, unfolded
 from mrglvq.memory import check_memory
 
-_SAMPLE_LINES = 40
 _ID_HEADINGS = re.compile(
     r"#?\s*((sample|object|row)[ _.-]?)?(ids?|names?)?|index|unnamed: 0", re.I
 )
@@ -31,22 +29,11 @@ def read_text(
 ) -> Table:
     """Read a CSV, TSV or PHYLIP file. See `mrglvq.io.read_matrix`."""
     with path.open(encoding=encoding) as file:
-        lines = cells.filled_lines(file)
-        sample = list(itertools.islice(lines, _SAMPLE_LINES))
-        delimiter = _delimiter(sample)
-        if margin := _margin(sample, delimiter):
-            lines = (
-                x._replace(text=x.text.removeprefix(margin)) for x in itertools.chain(sample, lines)
-            )
-            sample = list(itertools.islice(lines, _SAMPLE_LINES))
-        n_above = sum(1 for _ in itertools.takewhile(lambda x: _is_words(x, delimiter), sample))
-        above, sample = [cells.split(x.text, delimiter) for x in sample[:n_above]], sample[n_above:]
-        if not sample:
-            raise ValueError("It holds no rows of numbers.")
+        delimiter, above, sample, lines = dialect.opening(file)
         _check_fits(path, sample[-1], delimiter)
         reader = NumberReader(delimiter, decimal, sample[len(sample) > 2 :])
         top = cells.trimmed(cells.split(sample[0].text, delimiter))
-        body = _without_comments(itertools.chain(sample, lines), delimiter)
+        body = dialect.without_comments(itertools.chain(sample, lines), delimiter)
         if header and not any(len(cells.trimmed(line)) >= len(top) - 1 > 0 for line in above):
             above, top = [*above, top], []
             next(body)
@@ -58,50 +45,9 @@ def read_text(
     else:
         names, rows = _header(above, top, rows, header, square)
         ids = _has_ids(rows, names, square) if ids is None else ids
-        if ids and above and len(cells.trimmed(above[-1])) == 1 and _lacks_first_row(rows, names):
+        if ids and above and len(cells.trimmed(above[-1])) == 1 and _lacks_first_row(rows):
             rows.insert(0, Row(rows[0].line - 1, above[-1][0], np.empty(0)))
     return _table(rows, names, ids, reader, square, similarity)
-
-
-def _delimiter(sample: list[Line]) -> str:
-    """Choose the delimiter that fits best. Spaces also occur in ids, so they come last."""
-    fits = {
-        delimiter: _fit(sample, delimiter) for delimiter in cells.DELIMITERS if delimiter != " "
-    }
-    best = max(fits, key=fits.__getitem__)
-    return " " if fits[best] <= 0 and _fit(sample, " ") > fits[best] else best
-
-
-def _fit(sample: list[Line], delimiter: str) -> int:
-    """Count the numbers that `delimiter` yields, less the cells that are something else."""
-    found = [cell for line in sample for cell in cells.split(line.text[:500], delimiter)[1:]]
-    numbers = sum(map(cells.is_number, found))
-    # Only what looks like cut-up numbers counts against it; titles and headers are not at fault.
-    return numbers - 2 * sum(
-        1 for c in found if cells.is_text(c) and re.fullmatch(r"[\d.,;|\s]+", c)
-    )
-
-
-def _margin(sample: list[Line], delimiter: str) -> str:
-    """Return the empty columns that a spreadsheet leaves to the left of the ids."""
-    lower = [line.text[:500] for line in sample[len(sample) // 2 :]]
-    width = min((len(text) - len(text.lstrip(delimiter)) for text in lower), default=0)
-    if delimiter == " " or not width:
-        return ""
-    has_ids = any(cells.is_text(cells.split(text, delimiter)[width]) for text in lower)
-    return delimiter * width if has_ids else ""
-
-
-def _is_words(line: Line, delimiter: str) -> bool:
-    """Say whether a line is a title, a comment or a header rather than a row of numbers."""
-    first, *rest = cells.split(line.text[:5000], delimiter)
-    words, numbers = sum(map(cells.is_text, rest)), sum(map(cells.is_number, rest))
-    is_comment = first.startswith("#") and (words or first == "#")
-    return bool(is_comment or words > numbers or (not numbers and not cells.is_number(first)))
-
-
-def _without_comments(lines: Iterator[Line], delimiter: str) -> Iterator[Line]:
-    return (x for x in lines if not (x.text.startswith("#") and _is_words(x, delimiter)))
 
 
 def _check_fits(path: Path, line: Line, delimiter: str) -> None:
@@ -203,11 +149,12 @@ def _is_diagonal(entries: list[float]) -> bool:
     return len(set(entries)) == 1 and (entries[0] == 0 or len(entries) > 2)
 
 
-def _lacks_first_row(rows: list[Row], names: list[str] | None) -> bool:
+def _lacks_first_row(rows: list[Row]) -> bool:
     """Say whether this is a lower triangle whose first row, an id alone, was taken for a title."""
-    if [len(row.rest) for row in rows] != list(range(1, len(rows) + 1)):
+    filled = [np.count_nonzero(~np.isnan(row.rest)) for row in rows]
+    if filled != list(range(1, len(rows) + 1)):
         return False
-    return not _is_diagonal([row.rest[-1] for row in rows])
+    return not _is_diagonal([row.rest[i] for i, row in enumerate(rows)])
 
 
 def _grid(values: list[Array], lines: list[int], square: bool) -> Array:
@@ -272,6 +219,9 @@ def _table(
         raise ValueError(f"There is no finite number at {where}; every entry is needed.")
     if is_list:
         return Table(matrix)
+    printed = (names or [])[1 - len(matrix) :]
+    if printed and row_ids and len(row_ids) == len(matrix) - 1 and printed[1:] == row_ids[:-1]:
+        names = row_ids = [printed[0], *row_ids]  # R prints no first row and no last column.
     if names is not None and ids and len(names) == matrix.shape[1] + 1:
         names = names[1:]
     for kind, given, size in (
@@ -282,4 +232,6 @@ def _table(
             raise ValueError(
                 f"The {kind} names {len(given)} objects, but the numbers are for {size}."
             )
+    if not square and matrix.shape[1] == 1:  # One new object, written as a column.
+        return Table(matrix.T, names, row_ids)
     return Table(matrix, row_ids, names)

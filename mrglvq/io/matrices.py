@@ -40,6 +40,8 @@ def read_matrix(
         False for new objects against training objects; a single row is then one object.
     similarity : bool
         Convert from similarities, by subtracting them from `maximum` or their own largest.
+    maximum : float, optional
+        New objects need the training table's, so that both are on one scale.
     variable : str, optional
         Which variable of a .npz or .mat file.
     header, ids : bool, optional
@@ -49,6 +51,8 @@ def read_matrix(
     encoding : str
         Of a text file.
     """
+    if similarity and not square and maximum is None:
+        raise ValueError("To convert new objects, pass the training table's maximum as maximum=.")
     if decimal is not None:
         checks.check_choice(decimal, (".", ","), "decimal")
     with naming(path) as file:
@@ -110,5 +114,11 @@ def _as_r_name(name: str) -> str:
 
 def _converted(table: Table, maximum: float | None) -> Table:
     check_memory(8 * table.values.size, "Converting the similarities", "Convert them first.")
+    values = to_dissimilarity(table.values, maximum=maximum)
+    if maximum is None and checks.looks_like_similarity(values):
+        raise ValueError(
+            "It holds dissimilarities already: its diagonal lies below the rest of each row. "
+            "Leave out --similarity (similarity= in Python)."
+        )
     maximum = float(np.max(table.values)) if maximum is None else maximum
-    return table._replace(values=to_dissimilarity(table.values, maximum=maximum), maximum=maximum)
+    return table._replace(values=values, maximum=maximum)

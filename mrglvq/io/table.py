@@ -64,6 +64,11 @@ def unfolded(vector: Array) -> Array:
         raise ValueError(
             f"It holds a list of {len(vector)} numbers, which is neither a matrix nor one "
             "number for every pair of objects."
+            + (
+                " If the first is a heading, pass --header."
+                if condensed_size(len(vector) - 1)
+                else ""
+            )
         )
     square, start = blank_square(size, np.result_type(vector, np.float32).type), 0
     for i in range(size - 1):

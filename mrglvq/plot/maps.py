@@ -9,10 +9,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike
 
-from mrglvq import checks
+from mrglvq import checks, security
 from mrglvq.checks import Array
 from mrglvq.classifier import PrototypeClassifier, Rule
 from mrglvq.dissimilarity import ids
+from mrglvq.model import predicted_labels
 from mrglvq.plot.plane import Plane, lay_out
 from mrglvq.plot.style import COLOURS, Drawing, axes, colour, literal, marker
 
@@ -40,16 +41,14 @@ def decision_regions(
     embedding : array-like of shape (n, 2), optional
         Coordinates to use in place of classical scaling.
     """
-    verdicts, plane, ax = clf.verdicts(X, y), lay_out(clf, X, embedding), axes(ax)
-    n_classes = len(clf.classes_)
+    plane, shown, ax = lay_out(clf, X, embedding), _shown(clf, X, y), axes(ax)
+    n_classes, grid = len(clf.classes_), predicted_labels(plane.grid, clf.prototype_labels_)
     regions = _image(
-        ax, plane, np.searchsorted(clf.classes_, plane.grid.label), alpha=0.22,
+        ax, plane, np.searchsorted(clf.classes_, grid), alpha=0.22,
         cmap=ListedColormap([colour(code) for code in range(n_classes)]),
         vmin=-0.5, vmax=n_classes - 0.5, interpolation="nearest",
     )  # fmt: skip
-    return Drawing(
-        ax, {"regions": regions, **_foreground(ax, clf, plane, _shown(X, y, verdicts.label))}
-    )
+    return Drawing(ax, {"regions": regions, **_foreground(ax, clf, plane, grid, shown)})
 
 
 def security_map(
@@ -61,12 +60,14 @@ def security_map(
     `reject` is a rule in place of the model's own. The rest is as in `decision_regions`; the
     rings follow the model itself, never the interpolation.
     """
-    verdicts, plane, ax = clf.verdicts(X, y), lay_out(clf, X, embedding), axes(ax)
+    plane, shown, verdicts = lay_out(clf, X, embedding), _shown(clf, X, y), clf.verdicts(X)
+    grid = security.judge(plane.grid, clf.prototype_labels_, clf.fuzziness_, squared=clf.is_squared)
+    ax = axes(ax)
     shades = ListedColormap(np.linspace([0.45] * 3, [1.0] * 3, 256))
     image = _image(
         ax,
         plane,
-        plane.grid.security,
+        grid.security,
         cmap=shades,
         vmin=1 / len(clf.classes_),
         vmax=1,
@@ -77,12 +78,14 @@ def security_map(
     size = 3.5 * _point_size(plane)
     rings = _scatter(ax, rejected, size, facecolor="none", linewidth=0.8, zorder=3)
     key = _key(markersize=9, color="black", fillstyle="none")
-    foreground = _foreground(ax, clf, plane, _shown(X, y, verdicts.label), {"rejected": key})
+    foreground = _foreground(ax, clf, plane, grid.label, shown, {"rejected": key})
     return Drawing(ax, {"security": image, "colorbar": bar, "rejected": rings, **foreground})
 
 
-def _shown(X: Any, y: ArrayLike | None, predicted: Array) -> Array:
-    return predicted if y is None else checks.as_labels(ids.aligned(y, X, ids.row_ids(X), "y"))
+def _shown(clf: PrototypeClassifier, X: Any, y: ArrayLike | None) -> Array:
+    if y is None:
+        return clf.predict(X)
+    return checks.as_truth(ids.aligned(y, X, ids.row_ids(X), "y"), clf.predict(X))
 
 
 def _point_size(plane: Plane) -> float:
@@ -108,11 +111,12 @@ def _foreground(
     ax: Axes,
     clf: PrototypeClassifier,
     plane: Plane,
+    grid: Array,
     labels: Array,
     keys: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Draw the boundaries, the objects, the prototypes and the legend."""
-    regions = plane.grid.label.reshape(len(plane.ys), -1)
+    regions = grid.reshape(len(plane.ys), -1)
     drawn: dict[str, Any] = {"boundaries": [], "objects": [], "prototypes": [], "names": []}
     classes, legend = np.append(clf.classes_, np.setdiff1d(labels, clf.classes_)), []
     for code, label in enumerate(classes):

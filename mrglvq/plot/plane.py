@@ -5,24 +5,25 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
+from sklearn.utils import get_tags
 
-from mrglvq import checks, security
+from mrglvq import checks
 from mrglvq.checks import Array
 from mrglvq.classifier import PrototypeClassifier
+from mrglvq.dissimilarity import ids
 from mrglvq.dissimilarity.blocks import Blocks
-from mrglvq.security import Verdicts
 
 _RESOLUTION, _LANDMARKS, _NEIGHBOURS = 300, 300, 12
 
 
 class Plane(NamedTuple):
-    """Coordinates, and the model's verdicts on a grid of shape ``(len(ys), len(xs))``."""
+    """Coordinates, and the distances to the prototypes from a grid of `ys` by `xs`."""
 
     objects: Array
     prototypes: Array
     xs: Array
     ys: Array
-    grid: Verdicts
+    grid: Blocks
     axis_names: list[str]
 
 
@@ -46,6 +47,11 @@ def _grid(points: Array) -> tuple[Array, Array, Array]:
 
 def lay_out(clf: PrototypeClassifier, X: Any, embedding: ArrayLike | None) -> Plane:
     """Use the features if there are two, and otherwise an embedding."""
+    if not isinstance(clf, PrototypeClassifier):
+        raise TypeError(
+            f"Pass a fitted classifier, not a {type(clf).__name__}. "
+            "MRGLVQClassifier.from_model makes one from a Java-style model."
+        )
     prototypes = getattr(clf, "prototypes_", None)
     if (
         embedding is not None
@@ -55,10 +61,13 @@ def lay_out(clf: PrototypeClassifier, X: Any, embedding: ArrayLike | None) -> Pl
         return _embedded(clf, X, embedding)
     objects = checks.as_matrix(X, "X")
     xs, ys, points = _grid(np.vstack([objects, prototypes]))
+    if get_tags(clf).input_tags.positive_only:  # The margin may reach below zero.
+        points = np.maximum(points, 1e-9 * points.max())
     names = getattr(clf, "feature_names_in_", None)
     asked = points if names is None else type(X)(points, columns=names)
     shown = ["feature 0", "feature 1"] if names is None else list(names)
-    return Plane(objects, prototypes, xs, ys, clf.verdicts(asked), shown)
+    grid = Blocks.of_matrix(clf.prototype_distances(asked), "The grid")
+    return Plane(objects, prototypes, xs, ys, grid, shown)
 
 
 def _embedded(clf: PrototypeClassifier, X: Any, embedding: ArrayLike | None) -> Plane:
@@ -67,7 +76,9 @@ def _embedded(clf: PrototypeClassifier, X: Any, embedding: ArrayLike | None) -> 
         raise ValueError(f"An embedding needs at least 3 objects, not {len(distances)}.")
     is_matrix = getattr(clf, "metric", None) == "precomputed"
     if embedding is not None:
-        objects = checks.as_matrix(embedding, "embedding")
+        objects = checks.as_matrix(
+            ids.aligned(embedding, X, ids.row_ids(X), "embedding"), "embedding"
+        )
         if objects.shape != (len(distances), 2):
             raise ValueError(
                 f"embedding must have shape {(len(distances), 2)}, not {objects.shape}."
@@ -85,12 +96,11 @@ def _embedded(clf: PrototypeClassifier, X: Any, embedding: ArrayLike | None) -> 
     weights = 1 / (gaps**2 + np.ptp(xs) ** 2 / 2500)
     weights = np.maximum(weights - 0.99 * weights[:, -1:], 0)
     weights /= weights.sum(axis=1, keepdims=True)
-    borrowed = Blocks(
+    grid = Blocks(
         len(points),
         distances.shape[1],
         lambda rows: np.einsum("pk,pkw->pw", weights[rows], distances[around[rows]]),
     )
-    grid = security.judge(borrowed, clf.prototype_labels_, clf.fuzziness_, squared=clf.is_squared)
     # A prototype is drawn at the object nearest to it, which in training data is itself.
     return Plane(
         objects, objects[distances.argmin(axis=0)], xs, ys, grid, ["embedding 1", "embedding 2"]

@@ -38,7 +38,8 @@ def non_negative(distances: Array) -> Array:
         raise NegativeDistanceError(
             f"Label security is undefined for negative dissimilarities, and one to prototype "
             f"{column} is {distances[row, column]:g}. Add one constant to all dissimilarities, in "
-            "training too, so that none is negative; or use the confidence, which allows them."
+            "training too, so that none is negative; or use the confidence (the margin in "
+            "explain), which allows them."
         )
     return np.maximum(distances, 0)
 

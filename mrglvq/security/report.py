@@ -76,7 +76,8 @@ class Report:
         if self.thresholds.typicality:
             rule += f", or typicality below {self.thresholds.typicality:.3g}"
         lines = [
-            f"{self.n_objects} objects; rejecting security below {rule}",
+            f"{self.n_objects} objects; rejecting "
+            + ("all" if h == np.inf else f"security below {rule}"),
             f"{'':<10}{'all':>8}{'kept':>8}",
             f"{'share':<10}{_cell(1)}{_cell(self.coverage)}",
             f"{'accuracy':<10}{_cell(self.accuracy)}{_cell(self.kept_accuracy)}",

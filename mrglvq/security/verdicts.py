@@ -34,15 +34,7 @@ class Verdicts:
 
     def against(self, y: ArrayLike) -> "Verdicts":
         """Return these verdicts, marked against the true labels `y`."""
-        truth = checks.as_labels(y, "y")
-        if len(truth) != len(self.label):
-            raise ValueError(f"y has {len(truth)} labels for {len(self.label)} objects.")
-        if (truth.dtype.kind in "US") != (self.label.dtype.kind in "US"):
-            raise TypeError(
-                f"y has labels such as {checks.plain(truth[0])!r}, but the model's are such as "
-                f"{checks.plain(self.label[0])!r}: numbers never equal text."
-            )
-        return replace(self, correct=self.label == truth)
+        return replace(self, correct=self.label == checks.as_truth(y, self.label))
 
     @classmethod
     def pooled(cls, parts: Sequence["Verdicts"], rows: Sequence[Array]) -> "Verdicts":

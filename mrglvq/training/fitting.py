@@ -69,7 +69,10 @@ def best_of(
     best = results[0]
     if restarts > 1:  # Each run scales the sigmoid to its own margins; the first one's is used.
         best = max(results, key=lambda result: result.objective(problem, results[0].beta))
-    if recipe.loss == "sigmoid":
+    if len(best.prototypes) == len(problem.rows):
+        # The prototypes' columns are then all columns, and must not be in another order.
+        best = best._replace(prototypes=np.sort(best.prototypes))
+    elif recipe.loss == "sigmoid":
         best = best._replace(prototypes=fairness.in_tie_order(problem, best.prototypes))
     return best
 

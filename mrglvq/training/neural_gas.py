@@ -171,7 +171,7 @@ def relational_neural_gas(
         raise ValueError(f"K is {K}, but there are only {len(matrix)} objects.")
     check_memory(12 * matrix.size, f"Neural gas on {len(matrix):,} objects", "Use a sample.")
     scale, everyone = measure(matrix).scale, np.arange(len(matrix))
-    checks.check_not_similarity(matrix)
+    checks.check_dissimilarity(matrix)
     start = _random_weights(K, len(matrix), checks.as_generator(random_state))
     squares, unit = _squared(take_block(matrix, everyone, everyone, scale))
     pull, distances = _settle(squares, start, checks.as_count(epochs, "epochs"))

@@ -40,11 +40,15 @@ def weights(labels: Labels, sample_weight: Any, class_weight: Any) -> Array:
 
 
 class Fit(NamedTuple):
-    """A finished search, with the problem as it was posed and as it was `searched`."""
+    """A finished search, with the problem as it was posed and as it was `searched`.
+
+    The rows are the objects at `positions`, and the `typical` ones stand for all objects.
+    """
 
     problem: Problem
     searched: Problem
     positions: Array
+    typical: Array
     recipe: Recipe
     result: Result
     curve: fitting.SizeCurve | None
@@ -100,6 +104,7 @@ class Plan(NamedTuple):
         """Settle the size, complete the sample if there is one, and search."""
         problem = source.problem if isinstance(source, Sample) else source
         plan, positions, start, curve = self, problem.rows, self.start, None
+        typical = source.typical if isinstance(source, Sample) else problem.weight > 0
         if self.auto_size:
             seed = int(generator.integers(2**63))
             curve = fitting.size_curve(problem, self.recipe, self.n_folds, seed, tick)
@@ -114,7 +119,7 @@ class Plan(NamedTuple):
         result = fitting.best_of(
             searched, recipe, generator, start, self.restarts, self.n_jobs, tick
         )
-        return Fit(problem, searched, positions, recipe, result, curve)
+        return Fit(problem, searched, positions, typical, recipe, result, curve)
 
 
 def _objective(given: Mapping[str, Any]) -> tuple[str, str, float | None]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mrglvq.checks import Array, check_not_similarity
+from mrglvq.checks import Array, check_dissimilarity
 from mrglvq.dissimilarity.matrix import Extent, measure, read_only, take_block
 from mrglvq.training.objective import NOISE
 
@@ -45,7 +45,7 @@ class Problem:
         """Check `matrix` and pose the problem. Without `column_row`, it is square."""
         extent = measure(matrix, name)
         if column_row is None:
-            check_not_similarity(matrix, name)
+            check_dissimilarity(matrix, name)
             column_row = np.arange(len(matrix))
         weight = np.ones(len(matrix)) if weight is None else weight / weight.mean()
         diagonal = matrix[column_row, np.arange(len(column_row))].astype(float) * extent.scale

@@ -18,7 +18,7 @@ from mrglvq.training import scouting
 from mrglvq.training.fitting import prepared
 from mrglvq.training.problem import Problem
 from mrglvq.training.search import Recipe, Tick, refine, search
-from mrglvq.training.strata import draw
+from mrglvq.training.strata import draw, in_proportion
 
 #: By default, the whole matrix is computed for up to this many objects. Beyond it, the budget
 #: is the same number of entries or a share of the matrix, whichever is more, up to a ceiling.
@@ -71,6 +71,8 @@ class Sample:
     ----------
     positions : ndarray of shape (n_rows,)
         The training objects in the rows.
+    typical : ndarray of shape (n_rows,)
+        Marks rows in which small classes are no more common than among all objects.
     problem : Problem
         The block so far.
     start : ndarray or None
@@ -90,9 +92,11 @@ class Sample:
         self.all_weights, self.is_whole = weight, shape.columns == len(codes)
         totals = np.bincount(codes, weight)
         needed = recipe.shares(np.bincount(codes[weight > 0]), totals)
-        self.positions = np.arange(len(codes))
+        self.positions, self.typical = np.arange(len(codes)), weight > 0
         if shape.rows < len(codes):
             self.positions = draw(codes, weight > 0, shape.rows, generator, needed, start)
+            sizes = np.bincount(codes[weight > 0])
+            self.typical = in_proportion(codes[self.positions], sizes, generator.spawn(1)[0])
         self._codes, self._weight = codes[self.positions], weight[self.positions]
         self._weight *= (totals / np.bincount(self._codes, self._weight))[self._codes]
         self._evaluator, self._block = evaluator, np.zeros((len(self.positions), shape.columns))
