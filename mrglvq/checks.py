@@ -117,11 +117,15 @@ def looks_like_similarity(matrix: Array) -> bool:
     return bool(below > 9 * above and 4 * below >= sample.size)
 
 
+def lacks_upper_half(matrix: Array, is_gap: np.ufunc) -> bool:
+    """Say whether every entry above the diagonal is a gap."""
+    return all(is_gap(matrix[i, i + 1 :]).all() for i in range(len(matrix)))
+
+
 def _is_half_filled(matrix: Array) -> bool:
     """Say whether all above the diagonal is zero, and most of the last row is not."""
-    if len(matrix) < 6 or any(matrix[i, i + 1 :].any() for i in range(len(matrix))):
-        return False
-    return bool(2 * np.count_nonzero(matrix[-1]) > len(matrix))
+    is_filled = len(matrix) > 5 and 2 * np.count_nonzero(matrix[-1]) > len(matrix)
+    return bool(is_filled and lacks_upper_half(matrix, np.logical_not))
 
 
 def check_dissimilarity(matrix: Array, name: str = "D") -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from mrglvq.checks import Array
+from mrglvq.checks import Array, lacks_upper_half
 from mrglvq.memory import check_memory
 from mrglvq.threads import row_blocks
 
@@ -76,16 +76,12 @@ def unfolded(vector: Array) -> Array:
     return square
 
 
-def _lacks_upper_half(matrix: Array, is_gap: np.ufunc) -> bool:
-    return all(is_gap(matrix[i, i + 1 :]).all() for i in range(len(matrix)))
-
-
 def completed(matrix: Array, similarity: bool) -> Array:
     """Mirror a triangle whose other half is blank or zero, and fill a blank diagonal."""
     if matrix.shape[0] != matrix.shape[1] or len(matrix) < 2:
         return matrix
     for is_gap in (np.isnan, np.logical_not)[: 1 + (len(matrix) > 2)]:
-        upper, lower = _lacks_upper_half(matrix, is_gap), _lacks_upper_half(matrix.T, is_gap)
+        upper, lower = lacks_upper_half(matrix, is_gap), lacks_upper_half(matrix.T, is_gap)
         if upper != lower:
             matrix = _writable(matrix)
             target = matrix if upper else matrix.T
