@@ -1,12 +1,15 @@
 """Settings for the tests and the doctests."""
 
 import os
+import signal
 
 import pytest
 from hypothesis import settings
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # Without it, scikit-learn skips one of its checks.
 os.environ["MPLBACKEND"] = "Agg"
+# A shell starts a background job with Ctrl-C ignored, and the tests of Ctrl-C would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

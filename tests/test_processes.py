@@ -93,11 +93,14 @@ except KeyboardInterrupt:
     with subprocess.Popen(
         [sys.executable, "-c", SETUP + code], stdout=subprocess.PIPE, text=True
     ) as child:
-        child.stdout.readline()
-        with pytest.raises(subprocess.TimeoutExpired):
-            child.wait(0.3)
-        child.send_signal(signal.SIGINT)
-        assert child.communicate(timeout=60)[0] == "True\n"
+        try:
+            child.stdout.readline()
+            with pytest.raises(subprocess.TimeoutExpired):
+                child.wait(0.3)
+            child.send_signal(signal.SIGINT)
+            assert child.communicate(timeout=60)[0] == "True\n"
+        finally:
+            child.kill()
 
 
 FRONTS = {
