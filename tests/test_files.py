@@ -405,3 +405,10 @@ def test_one_new_object_in_a_column(write, text, ids):
 def test_labels_that_may_be_out_of_step_with_the_matrix(write, text, message):
     with pytest.warns(io.FileWarning, match=message):
         io.read_labels(write(text), io.Table(D))
+
+
+def test_phylip_names_that_are_not_padded_are_not_cut_at_ten_characters(write):
+    table = io.read_matrix(write("3\nHomo sapiens 0 1 2\nHomo erectus 1 0 3\nPan 2 3 0\n"))
+    assert table.row_ids == ["Homo sapiens", "Homo erectus", "Pan"]
+    with pytest.raises(ValueError, match="id column names 3 objects"):
+        io.read_matrix(write("3\nStrain 1\nStrain 2 1.25\nStrain 3 1.5 2.75\n"))

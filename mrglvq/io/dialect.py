@@ -52,8 +52,10 @@ def _tidier(sample: list[Line], delimiter: str) -> Callable[[str], str] | None:
     if delimiter == " ":
         named = [line.text for line in sample[1:] if line.text[0].isalpha()]
         words, names = {text.split()[0] for text in named}, {text[:10] for text in named}
-        if named and sample[0].text.strip().isdigit() and len(words) < len(names) == len(named):
-            # Strict PHYLIP gives a name ten characters, as in "Strain 1".
+        # Strict PHYLIP pads a name, such as "Strain 1", to ten characters.
+        is_padded = all(text[9:10] in ("", " ") for text in named)
+        is_cut_wrong = len(words) < len(names) == len(named)
+        if is_padded and is_cut_wrong and sample[0].text.strip().isdigit():
             return lambda text: f'"{text[:10].strip()}" {text[10:]}' if text[0].isalpha() else text
         return None
     lower = [line.text[:500] for line in sample[len(sample) // 2 :]]
