@@ -45,8 +45,9 @@ def inline(function: Function) -> Function:
 def kernel(function: Function, *, fastmath: bool | set[str] = False) -> Function:
     """Compile `function` on first use. It is serial and releases the GIL."""
     # numba notices edits to the kernel's own file only, so the name of the cache entry
-    # has to stand for the files of the functions that it inlines.
-    function.__qualname__ += f"_{_sources_used_by(function):x}"
+    # has to stand for the files of the functions that it inlines, also through other kernels.
+    checksum = _inlined_sources[function.__name__] = _sources_used_by(function)
+    function.__qualname__ += f"_{checksum:x}"
     compiled = numba.njit(function, nogil=True, error_model="numpy", fastmath=fastmath)
     with contextlib.suppress(RuntimeError):  # No folder is writable: compile in every process.
         compiled._cache = _QuickCache(function)
