@@ -76,8 +76,10 @@ def aligned(values: Any, objects: Any, ids: Array | None, name: str) -> Any:
         values = values.iloc[:, 0]
     if not (hasattr(values, "iloc") and hasattr(objects, "iloc")):
         return values
+    if values.index.equals(objects.index):
+        return values
     wanted, given = _texts(range(len(objects)) if ids is None else ids), _texts(values.index)
-    if values.index.equals(objects.index) or wanted == given:
+    if wanted == given:
         return values
     if ids is None or axis_ids(values.index) is None:
         if not set(wanted) <= set(given):

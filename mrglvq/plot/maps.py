@@ -41,7 +41,7 @@ def decision_regions(
     embedding : array-like of shape (n, 2), optional
         Coordinates to use in place of classical scaling.
     """
-    plane, shown, ax = lay_out(clf, X, embedding), _shown(clf, X, y), axes(ax)
+    plane, shown, ax = lay_out(clf, X, embedding), _shown(X, y, clf.predict(X)), axes(ax)
     n_classes, grid = len(clf.classes_), predicted_labels(plane.grid, clf.prototype_labels_)
     regions = _image(
         ax, plane, np.searchsorted(clf.classes_, grid), alpha=0.22,
@@ -60,9 +60,9 @@ def security_map(
     `reject` is a rule in place of the model's own. The rest is as in `decision_regions`; the
     rings follow the model itself, never the interpolation.
     """
-    plane, shown, verdicts = lay_out(clf, X, embedding), _shown(clf, X, y), clf.verdicts(X)
+    plane, verdicts = lay_out(clf, X, embedding), clf.verdicts(X)
     grid = security.judge(plane.grid, clf.prototype_labels_, clf.fuzziness_, squared=clf.is_squared)
-    ax = axes(ax)
+    shown, ax = _shown(X, y, verdicts.label), axes(ax)
     shades = ListedColormap(np.linspace([0.45] * 3, [1.0] * 3, 256))
     image = _image(
         ax,
@@ -82,10 +82,10 @@ def security_map(
     return Drawing(ax, {"security": image, "colorbar": bar, "rejected": rings, **foreground})
 
 
-def _shown(clf: PrototypeClassifier, X: Any, y: ArrayLike | None) -> Array:
+def _shown(X: Any, y: ArrayLike | None, predicted: Array) -> Array:
     if y is None:
-        return clf.predict(X)
-    return checks.as_truth(ids.aligned(y, X, ids.row_ids(X), "y"), clf.predict(X))
+        return predicted
+    return checks.as_truth(ids.aligned(y, X, ids.row_ids(X), "y"), predicted)
 
 
 def _point_size(plane: Plane) -> float:
