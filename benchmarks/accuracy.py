@@ -10,7 +10,7 @@ from common import OUTPUT, header, row
 from median_peers import jar, pdml
 from problems import folds, real_sets
 
-from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier
+from mrglvq import MedianRelationalGLVQ, MedianRelationalGLVQModel, MRGLVQClassifier
 from mrglvq.plot.style import colour, marker
 
 PER_CLASS = 1, 2, 3, 5
@@ -31,7 +31,8 @@ def accuracy(trainer, D, y, K, repeats):
     scores = []
     for train, test in folds(y, repeats):
         W = train[trainer(D[np.ix_(train, train)].astype(float), y[train], K)]
-        scores.append(np.mean(y[W][D[np.ix_(test, W)].argmin(axis=1)] == y[test]))
+        model = MedianRelationalGLVQModel(W, y[W], n_objects=len(y))
+        scores.append(np.mean(MedianRelationalGLVQ.classify(D[test], model) == y[test]))
     return np.mean(scores)
 
 

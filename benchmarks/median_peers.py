@@ -4,8 +4,8 @@ import numpy as np
 from common import Peer, once
 
 from mrglvq.jvm import client
-from mrglvq.training.neural_gas import initial_prototypes
-from mrglvq.training.problem import Problem
+from mrglvq.search.neural_gas import initial_prototypes
+from mrglvq.search.problem import Problem
 
 _proto_dist_ml = Peer("pdml")
 

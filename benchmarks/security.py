@@ -18,7 +18,7 @@ RULES = {
 
 
 def calibration_error(parts):
-    pooled = security.Verdicts.pooled(parts, [part.winner for part in parts])
+    pooled = security.Verdicts.pooled(parts)
     return security.report(pooled, np.arange(pooled.winner.max() + 1)).calibration_error
 
 

@@ -11,7 +11,7 @@ from problems import CASES, blob_matrix, real_sets
 
 from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier
 from mrglvq.jvm import backend
-from mrglvq.training.problem import Problem
+from mrglvq.search.problem import Problem
 
 SHAPES = (2, 1), (2, 10), (10, 1), (10, 5)
 

@@ -4,21 +4,23 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mrglvq.api import MedianRelationalGLVQ, crosscheck
-    from mrglvq.dissimilarity.convert import to_dissimilarity
     from mrglvq.dissimilarity.diagnosis import diagnose
     from mrglvq.dissimilarity.metric import batch
-    from mrglvq.estimator import MRGLVQClassifier
-    from mrglvq.model import MedianRelationalGLVQModel
+    from mrglvq.dissimilarity.similarity import to_dissimilarity
+    from mrglvq.estimators.median import MRGLVQClassifier
+    from mrglvq.java_style import MedianRelationalGLVQ, crosscheck
+    from mrglvq.model.java_model import MedianRelationalGLVQModel
     from mrglvq.persistence import load_model, save_model
+    from mrglvq.search.neural_gas import relational_neural_gas
     from mrglvq.security.rejection import Reject
-    from mrglvq.training.neural_gas import relational_neural_gas
+    from mrglvq.training.calibrating import NoSkillWarning
 
 __version__ = "0.1.0"
 __all__ = [
     "MRGLVQClassifier",
     "MedianRelationalGLVQ",
     "MedianRelationalGLVQModel",
+    "NoSkillWarning",
     "Reject",
     "batch",
     "crosscheck",
@@ -31,17 +33,18 @@ __all__ = [
 
 # Names load on first use: scikit-learn alone takes most of a second to import.
 _HOMES = {
-    "MRGLVQClassifier": "estimator",
-    "MedianRelationalGLVQ": "api",
-    "MedianRelationalGLVQModel": "model",
+    "MRGLVQClassifier": "estimators.median",
+    "MedianRelationalGLVQ": "java_style",
+    "MedianRelationalGLVQModel": "model.java_model",
+    "NoSkillWarning": "training.calibrating",
     "Reject": "security.rejection",
     "batch": "dissimilarity.metric",
-    "crosscheck": "api",
+    "crosscheck": "java_style",
     "diagnose": "dissimilarity.diagnosis",
     "load_model": "persistence",
-    "relational_neural_gas": "training.neural_gas",
+    "relational_neural_gas": "search.neural_gas",
     "save_model": "persistence",
-    "to_dissimilarity": "dissimilarity.convert",
+    "to_dissimilarity": "dissimilarity.similarity",
 }
 
 if not TYPE_CHECKING:

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mrglvq import checks, decision, security
+from mrglvq import checks, security
 from mrglvq.checks import Array
-from mrglvq.estimator import MRGLVQClassifier
+from mrglvq.estimators.median import MRGLVQClassifier
 from mrglvq.security import Report
-from mrglvq.threads import row_blocks
+from mrglvq.security.calibration import Calibration
+from mrglvq.security.decision import Decision
+from mrglvq.validation.out_of_fold import OutOfFold
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,12 +44,20 @@ def evaluate(clf: MRGLVQClassifier, D: Array, y: Array) -> Evaluation:
     assert held_out.correct is not None
     assert clf.folds_ is not None
     folds, codes = clf.folds_, checks.encode_labels(y).codes
-    neighbour, majority = np.empty_like(codes), np.empty_like(codes)
-    for rows in row_blocks(*D.shape):
-        block = np.where(folds[rows, None] == folds, np.inf, D[rows])
-        neighbour[rows] = codes[decision.winners(block)]
-    for fold in range(folds.max() + 1):
-        majority[folds == fold] = np.bincount(codes[folds != fold]).argmax()
+    D = -D if clf.similarity else D
+
+    def nearest(rows: Array) -> tuple[Decision, Calibration]:
+        rest = np.delete(np.arange(len(D)), rows)
+        return Decision(D[np.ix_(rows, rest)], codes[rest]), Calibration()
+
+    def largest(rows: Array) -> tuple[Decision, Calibration]:
+        sizes = np.bincount(np.delete(codes, rows))
+        return Decision(np.tile(-sizes, (len(rows), 1)), np.arange(len(sizes))), Calibration()
+
+    parts = [np.flatnonzero(folds == fold) for fold in range(folds.max() + 1)]
+    neighbour, majority = (
+        OutOfFold(parts, f).code == codes[folds >= 0] for f in (nearest, largest)
+    )
     by_class = security.Verdicts(
         **vars(held_out) | {"winner": np.searchsorted(clf.classes_, held_out.label)}
     )
@@ -55,7 +65,7 @@ def evaluate(clf: MRGLVQClassifier, D: Array, y: Array) -> Evaluation:
         int(folds.max() + 1),
         len(clf.prototype_labels_),
         float(held_out.correct.mean()),
-        float((neighbour == codes)[folds >= 0].mean()),
-        float((majority == codes)[folds >= 0].mean()),
+        float(neighbour.mean()),
+        float(majority.mean()),
         security.report(by_class, clf.classes_, clf.thresholds_),
     )

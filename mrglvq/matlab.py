@@ -8,16 +8,16 @@ store characters differently.
 import os
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.io import loadmat, savemat
 
-from mrglvq import persistence
-from mrglvq.api import MedianRelationalGLVQ
-from mrglvq.io import files, model_file
-from mrglvq.model import MedianRelationalGLVQModel
+from mrglvq.java_style import MedianRelationalGLVQ
+from mrglvq.model import file
+from mrglvq.model.fitted import Model
+from mrglvq.model.java_model import MedianRelationalGLVQModel
+from mrglvq.runtime.files import naming
 
 _ORDER = "The arguments are (D2, model) to predict, and (model, file) to save."
 
@@ -48,19 +48,19 @@ def _to_matlab(value: Any) -> Any:
     return array.astype(float) if exact else array
 
 
-def _described(model: MedianRelationalGLVQModel, text: str | None = None) -> dict[str, Any]:
+def _described(model: Model, text: str | None = None) -> dict[str, Any]:
     return {
-        "text": text or persistence.to_text(model),
+        "text": text or file.dumps(model),
         "indices": model.prototype_indices,
         "labels": model.prototype_labels,
         "likelihoods": model.likelihoods,
     }
 
 
-def _model(text: list[str]) -> MedianRelationalGLVQModel:
-    if not (isinstance(text, list) and text and model_file.is_model_file(text[0].encode())):
+def _model(text: list[str]) -> Model:
+    if not (isinstance(text, list) and text and file.is_model_file(text[0].encode())):
         raise TypeError(_ORDER)
-    return persistence.java_style_model(model_file.loads(text[0].encode()))
+    return file.loads(text[0]).model
 
 
 def _rows(D2: Any) -> Any:
@@ -88,14 +88,14 @@ def _label_security(D2: Any, text: list[str], fuzziness: Any) -> Any:
 
 def _load(path: list[str]) -> dict[str, Any]:
     """Keep the file's own text, so that saving it again loses nothing."""
-    model = persistence.java_style_model(persistence.read_content(path[0]))
-    return _described(model, Path(path[0]).read_text(files.ENCODING))
+    text = file.read_text(path[0])
+    with naming(path[0]):
+        return _described(file.loads(text).model, text)
 
 
 def _save(text: list[str], path: list[str]) -> list[float]:
     _model(text)
-    with files.replacing(path[0]) as file:
-        file.write(text[0])
+    file.write(text[0], path[0])
     return []
 
 

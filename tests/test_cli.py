@@ -3,11 +3,13 @@ import io
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from samples import problem
+from samples import DATA, problem
+from sklearn.datasets import load_iris
 from sklearn.neighbors import KNeighborsClassifier
 
 from mrglvq import (
@@ -114,7 +116,6 @@ def test_python_converts_for_a_model_that_takes_similarities(run):
     expected = load_model("d.json").predict_proba(D)
     assert load_model("s.json").predict_proba(20 - D) == pytest.approx(expected)
     assert "trained on dissimilarities" in run("predict d.json S.csv --similarity", 1)
-    assert "dissimilarities already" in run("train D.csv y.txt -o m.json --similarity", 1)
 
 
 def test_a_header_of_numbered_prototypes_is_not_taken_for_an_object(run, tmp_path):
@@ -224,3 +225,65 @@ def test_help_imports_nothing_heavy():
     )
     assert "crosscheck" in done.stdout
     assert "numpy" not in done.stderr
+
+
+@pytest.mark.parametrize("diagonal", [0, np.nan])
+def test_similarity_is_believed_without_a_diagonal(run, diagonal):
+    pd.DataFrame(np.where(np.eye(120), diagonal, 20 - D), NAMES, NAMES).to_csv("S.csv")
+    (20 - FRAME).to_csv("new.csv")
+    assert "--similarity" in run("train S.csv y.txt -o s.json", 1)
+    run("train S.csv y.txt -o s.json --similarity")
+    assert (np.array(column(run("predict s.json new.csv"), "label"), int) == Y - 1).mean() > 0.85
+
+
+def test_a_similarity_above_the_training_maximum(run):
+    matrix, labels, new = (
+        DATA / "faults" / f"identity_{name}" for name in ("triangle.txt", "labels.csv", "new.csv")
+    )
+    run(f"train {matrix} {labels} -o m.json --similarity")
+    records = json.loads(run(f"predict m.json {new} --json"))
+    assert [record["label"] for record in records] == ["x", "y"]
+    assert min(record["security"] for record in records) > 0.8
+
+
+def test_rounding_noise_below_zero_keeps_the_hold_out(run):
+    np.save("noisy.npy", D - 4e-16 * np.eye(120))
+    run("train noisy.npy y.txt -o m.json")
+    assert len(load_model("m.json").held_out_.correct) == 120
+
+
+def test_a_model_trained_on_objects_takes_objects(run):
+    X, y = load_iris(return_X_y=True)
+    save_model(clf := MRGLVQClassifier(4, metric="euclidean", random_state=0).fit(X, y), "m.json")
+    np.savetxt("X.csv", X, delimiter=",")
+    np.savetxt("D2.csv", clf.prototype_distances(X), delimiter=",")
+    expected = list(map(str, clf.predict(X)))
+    assert column(run("predict m.json X.csv"), "label") == expected
+    assert column(run("predict m.json D2.csv --precomputed"), "label") == expected
+    assert (MedianRelationalGLVQ.classify(X, clf.model_) == y).mean() > 0.95
+    save_model(clf.set_params(metric=lambda a, b: abs(a - b).sum()).fit(X, y), "f.json")
+    assert "under a Python function" in run("predict f.json X.csv", 1)
+    with pytest.raises(ValueError, match="model.precomputed"):
+        MedianRelationalGLVQ.classify(X, clf.model_)
+
+
+@pytest.mark.skipif(not Path("/dev/stdout").exists(), reason="needs /dev/stdout")
+def test_output_to_a_stream_does_not_wipe_the_log(run, tmp_path):
+    run("train D.csv y.txt -o m.json")
+    (log := tmp_path / "log").write_text("earlier\n")
+    with log.open("a") as stream:
+        line = "-m mrglvq predict m.json D.csv -o /dev/stdout"
+        subprocess.run([sys.executable, *line.split()], stdout=stream, check=True)
+    assert log.read_text() == "earlier\n" + run("predict m.json D.csv")
+
+
+@pytest.mark.parametrize(
+    ("line", "absent"),
+    [("train D.csv y.txt -o m.json", "sklearn pandas"), ("predict m.json D.csv", "sklearn numba")],
+)
+def test_commands_start_without_the_heavy_libraries(run, line, absent):
+    run("train D.csv y.txt -o m.json")
+    command = [sys.executable, "-X", "importtime", "-m", "mrglvq", *line.split()]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
+    assert "numpy" in imported
+    assert not set(absent.split()) & set(imported)

@@ -8,7 +8,7 @@ from sklearn.metrics import pairwise_distances
 
 from mrglvq import MedianRelationalGLVQ
 from mrglvq.dissimilarity import matrix
-from mrglvq.training import columns
+from mrglvq.search import columns
 
 train = MedianRelationalGLVQ.train
 LINE = -2, -0.5, -1.5, 1, 1.25, 1.5, 2, 1000, 10000, 100000

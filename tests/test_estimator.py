@@ -13,11 +13,19 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier, security
-from mrglvq.training import progress
-from mrglvq.training.fitting import SizeCurve
+from mrglvq.model.parts import SizeCurve
+from mrglvq.runtime import progress
 
 
-@parametrize_with_checks([MRGLVQClassifier(), MRGLVQClassifier(metric="euclidean")])
+def expected_failures(estimator):
+    reason = "It trains on an RBF kernel, which is a similarity, and so is refused."
+    return {"check_class_weight_classifiers": reason} if estimator.metric == "precomputed" else {}
+
+
+@parametrize_with_checks(
+    [MRGLVQClassifier(), MRGLVQClassifier(metric="euclidean")],
+    expected_failed_checks=expected_failures,
+)
 def test_scikit_learn_conformance(estimator, check):
     check(estimator)
 
@@ -140,8 +148,7 @@ def test_all_zero_and_negative_matrices():
     D, y = problem(kind="negative", spread=3)
     clf = MRGLVQClassifier(random_state=0).fit(D, y)
     assert clf.explain(D)["label"].tolist() == y.tolist()
-    with pytest.raises(ValueError, match="Add one constant"):
-        clf.predict_proba(D)
+    assert clf.label_security(D).mean() > 0.9
 
 
 def test_explain_and_summary_by_hand():
@@ -281,7 +288,7 @@ def test_accuracy_and_calibration_on_the_real_sets():
         clf = MRGLVQClassifier(3 * len(set(y)), random_state=0)
         parts = [clf.fit(D[np.ix_(a, a)], y[a]).verdicts(D[np.ix_(b, a)], y[b]) for a, b in splits]
         accuracies.append(np.mean([part.correct.mean() for part in parts]))
-        pooled = security.Verdicts.pooled(parts, [b for _, b in splits])
+        pooled = security.Verdicts.pooled(parts)
         errors.append(security.report(pooled, clf.prototype_labels_).calibration_error)
     assert np.mean(accuracies) >= 0.79
     assert (np.array(accuracies) >= np.array(better_peer) - 0.02).all()

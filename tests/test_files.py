@@ -242,7 +242,7 @@ class TestArrays:
 
 
 def test_too_large_is_refused_before_reading(write, monkeypatch):
-    monkeypatch.setattr("mrglvq.memory._free_memory", lambda: 10**9)
+    monkeypatch.setattr("mrglvq.runtime.memory._free_memory", lambda: 10**9)
     path = write("0.5,1.5\n" * 100)
     with path.open("r+b") as file:
         file.truncate(4 * 10**9)

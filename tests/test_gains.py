@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 from samples import KINDS, problem, start
 
-from mrglvq.training import objective
-from mrglvq.training.columns import ColumnGains
-from mrglvq.training.problem import Problem
-from mrglvq.training.state import State
-from mrglvq.training.swap import swap_moves
-from mrglvq.training.table import GainTable
+from mrglvq.search import objective
+from mrglvq.search.columns import ColumnGains
+from mrglvq.search.problem import Problem
+from mrglvq.search.state import State
+from mrglvq.search.swap import swap_moves
+from mrglvq.search.table import GainTable
 
 
 def true_gains(D, y, W, beta, weight):

@@ -16,8 +16,8 @@ from scipy.spatial.distance import cdist
 from mrglvq import MedianRelationalGLVQ, crosscheck, relational_neural_gas
 from mrglvq.jvm import classpath, client, comparison
 from mrglvq.jvm.backend import JarLikelihoodWarning
-from mrglvq.jvm.comparison import Verdict
-from mrglvq.training.problem import Problem
+from mrglvq.jvm.comparison import Agreement
+from mrglvq.search.problem import Problem
 
 train = MedianRelationalGLVQ.train
 ENDLESS = on_a_line(2.2, 0.2, 2.2000000000000006, 0.9), [0, 1, 0, 0], [0, 1]
@@ -145,8 +145,10 @@ class TestCrosscheck:
         classes, K = 2 + seed % 3, 1 + seed // 3
         checks = crosscheck(*problem(45, classes, seed, kind), K).checks
         free_run = checks.pop("free run").verdict
-        assert {check.verdict for check in checks.values()} == {Verdict.AGREES}
-        assert free_run == Verdict.AGREES or (free_run == Verdict.KNOWN_FAULT and classes * K > 2)
+        assert {check.verdict for check in checks.values()} == {Agreement.AGREES}
+        assert free_run == Agreement.AGREES or (
+            free_run == Agreement.KNOWN_FAULT and classes * K > 2
+        )
 
     def test_ties_are_told_apart(self):
         verdicts = {
@@ -155,39 +157,42 @@ class TestCrosscheck:
             .verdict
             for s in range(8)
         }
-        assert Verdict.TIE in verdicts
-        assert Verdict.DISAGREES not in verdicts
+        assert Agreement.TIE in verdicts
+        assert Agreement.DISAGREES not in verdicts
 
     def test_known_faults_are_told_apart(self):
         report = crosscheck(on_a_line(1, 0, 11, 10, 8), [2, 2, 0, 1, 0], W_init=[2, 3, 1])
-        assert report.verdict == Verdict.KNOWN_FAULT
+        assert report.verdict == Agreement.KNOWN_FAULT
         assert "ours 7.735711, the jar's 7.645052 (it reports 7.913298)" in str(report)
-        assert crosscheck(*ENDLESS[:2], W_init=ENDLESS[2], timeout=1).verdict == Verdict.KNOWN_FAULT
-        assert crosscheck(*problem(30, kind="negative"), timeout=1).verdict == Verdict.KNOWN_FAULT
+        assert (
+            crosscheck(*ENDLESS[:2], W_init=ENDLESS[2], timeout=1).verdict == Agreement.KNOWN_FAULT
+        )
+        assert crosscheck(*problem(30, kind="negative"), timeout=1).verdict == Agreement.KNOWN_FAULT
 
     @pytest.mark.parametrize("kind", ["euclidean", "ties"])
     @pytest.mark.parametrize("fault", ["stops early", "skips a move", "transposes"])
-    def test_a_wrong_trainer_disagrees(self, kind, fault):
+    def test_a_wrong_trainer_disagrees(self, kind, fault, monkeypatch):
         D, y = problem(45, 3, 1, kind)
         D = D + np.arange(45) / 45 * (fault == "transposes")
 
+        em_path = comparison.em_path
+
         def trainer(posed, W):
             if fault == "transposes":
-                return comparison.em_path(Problem.of(D.T, posed.row_class), W)
-            path = comparison.em_path(posed, W)
+                return em_path(Problem.of(D.T, posed.row_class), W)
+            path = em_path(posed, W)
             return path[:-1] if fault == "stops early" else [path[0], *path[2:]]
 
-        report = comparison.compare(
-            Problem.of(D, y.astype(np.int32)), np.array(start(y, 2)), 2, trainer
-        )
-        assert report.verdict == Verdict.DISAGREES
+        monkeypatch.setattr(comparison, "em_path", trainer)
+        report = comparison.compare(Problem.of(D, y.astype(np.int32)), np.array(start(y, 2)), 2)
+        assert report.verdict == Agreement.DISAGREES
 
     @needs_real_data
     @pytest.mark.parametrize("name", real_sets())
     def test_real_sets(self, name):
         data = real_sets()[name]
         report = crosscheck(data["D"], data["y"], 1 if len(data["y"]) > 500 else 3)
-        assert report.verdict != Verdict.DISAGREES
+        assert report.verdict != Agreement.DISAGREES
         assert report.likelihood == pytest.approx(
             brute_force.likelihood(data["D"], data["y"], report.prototypes)
         )

@@ -118,3 +118,49 @@ def test_a_data_frame_gives_its_rows_or_its_one_column_of_objects(frame):
     points = frame({"x": [0, 1, 8, 9], "y": [0, 1, 8, 9]})
     clf.set_params(metric=lambda a, b: abs(a - b).sum()).fit(points, [0, 0, 1, 1])
     assert clf.predict(np.array([[7, 7], [2, 0]])).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("name", ["dice", "jaccard", "rogerstanimoto", "sokalsneath", "yule"])
+def test_boolean_metrics_take_counts_as_present_or_absent(name):
+    counts, y = np.random.default_rng(0).poisson(1, (30, 20)) * 5, np.arange(30) % 2
+    clf = MRGLVQClassifier(metric=name).fit(counts, y)
+    expected = cdist(counts > 0, clf.prototypes_ > 0, name)
+    assert clf.prototype_distances(counts) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("alias", "name"), [("mahal", "mahalanobis"), ("SE", "seuclidean")])
+def test_an_alias_is_the_same_metric(alias, name):
+    X, y = blobs()
+    one, other = (MRGLVQClassifier(metric=m, random_state=0).fit(X, y) for m in (alias, name))
+    assert one.prototype_distances(X[:1]) == pytest.approx(other.prototype_distances(X)[:1])
+
+
+@pytest.mark.parametrize("name", ["mahalanobis", "seuclidean"])
+def test_a_feature_in_other_units_changes_nothing(name):
+    X, y = blobs(spread=1)
+    plain, scaled = (
+        MRGLVQClassifier(metric=name, random_state=0).fit(Z, y).prototype_distances(Z)
+        for Z in (X, X * [1e9, 1, 1, 1e-6])
+    )
+    assert scaled == pytest.approx(plain, abs=1e-6)
+
+
+@pytest.mark.parametrize("name", ["euclidean", "sqeuclidean", "cosine", "mahalanobis", "cityblock"])
+@pytest.mark.parametrize("scale", [2.0**-565, 2.0**565])
+def test_extreme_scales_change_nothing(name, scale):
+    X, y = blobs(spread=1)
+    plain, scaled = (
+        MRGLVQClassifier(metric=name, random_state=0).fit(Z, y).predict_proba(Z)
+        for Z in (X, X * scale)
+    )
+    assert scaled == pytest.approx(plain)
+
+
+@pytest.mark.parametrize("name", ["cosine", "braycurtis", "correlation", "jensenshannon", "kl"])
+def test_an_empty_row_is_named(name):
+    X, y = blobs()
+    clf = MRGLVQClassifier(metric=name).fit(X := abs(X), y)
+    X[17] = 0
+    for call in lambda: clf.predict(X), lambda: clf.fit(X, y):
+        with pytest.raises(ValueError, match="Row 17 of X is (all zeros|constant)"):
+            call()

@@ -62,9 +62,12 @@ def test_the_lines_of_the_java_library(octave):
         C = {GLVQ}.confidence(D_new, model); C1 = {GLVQ}.confidence(D_new(1, :)', model);
         security = {GLVQ}.labelSecurity([1 2], {GLVQ}ModelImpl([0 7], [1 2]));
         """,
-        D=case["D"], Y=np.array(case["Y"], float)[:, None], W_init=np.array(case["W_init"], float),
-        jar_W=case["jar"]["prototypes"], D_new=case["jar"]["D_new"],
-    )  # fmt: skip
+        D=case["D"],
+        Y=np.array(case["Y"], float)[:, None],
+        W_init=np.array(case["W_init"], float),
+        jar_W=case["jar"]["prototypes"],
+        D_new=case["jar"]["D_new"],
+    )
     assert (out["one"], out["two"].tolist()) == (3, [0, 0, 1, 1, 2, 2])
     assert out["W"].tolist() == case["expected"]["prototypes"]
     assert out["L"] == pytest.approx(case["expected"]["likelihoods"])

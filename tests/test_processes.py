@@ -60,6 +60,39 @@ def test_heavy_libraries_load_only_on_use():
     )
 
 
+def test_a_damaged_kernel_cache_costs_only_a_compilation(tmp_path):
+    code = "print(mrglvq.diagnose(D).maximum)"
+    options = {"env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}}
+    expected = python(code, **options)
+    damages = [
+        ("*.nbc", lambda data: data[:1000] + bytes(len(data) - 3000) + data[-2000:]),
+        ("*.nbc", lambda data: data[:100]),
+        ("*.nbi", lambda data: b""),
+    ]
+    for pattern, damage in damages:
+        paths = list(tmp_path.rglob(pattern))
+        assert paths
+        for path in paths:
+            path.write_bytes(damage(path.read_bytes()))
+        assert python(code, **options) == expected
+    assert all(path.stat().st_size for path in paths)
+    for path in paths:  # Permissions do not stop root, but a folder in a file's place does.
+        path.unlink()
+        path.mkdir()
+    assert python(code, **options) == expected
+
+
+def test_other_private_names_in_numba_cost_only_speed():
+    change = "import numba.core.ccallback, numba.core.caching as c; del c.FunctionCache\n"
+    assert python(change + "print(mrglvq.diagnose(D[:50, :50]).n_objects)") == "50\n"
+
+
+def test_works_without_compiling():
+    code = "D, y = D[:40, :40], y[:40]\n"
+    code += "print(run(), mrglvq.MRGLVQClassifier(random_state=0).fit(D, y).prototype_indices_)"
+    assert python(code, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}) == python(code)
+
+
 def test_works_without_a_writable_cache(tmp_path):
     package = shutil.copytree(
         Path(mrglvq.__file__).parent,
@@ -132,7 +165,7 @@ def test_extra_memory_in_core_and_on_disk(front, kind, dtype, tmp_path):
 
 
 def test_a_job_that_cannot_fit_is_refused(monkeypatch):
-    monkeypatch.setattr("mrglvq.memory._free_memory", lambda: 10**9)
+    monkeypatch.setattr("mrglvq.runtime.memory._free_memory", lambda: 10**9)
     clf = MRGLVQClassifier(metric="euclidean", max_evaluations=10**10)
     with pytest.raises(MemoryError, match=r"240\.0 GB .* 1\.0 GB are free.*max_evaluations"):
         clf.fit(np.zeros((100_000, 1)), np.arange(100_000) % 2)

@@ -8,8 +8,8 @@ from samples import blobs
 from scipy.spatial.distance import cdist
 
 from mrglvq import MRGLVQClassifier, Reject, batch
-from mrglvq.training import strata
-from mrglvq.training.sampling import affordable_shape
+from mrglvq.search import strata
+from mrglvq.search.sampling import affordable_shape
 
 
 @pytest.mark.parametrize(

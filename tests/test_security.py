@@ -93,6 +93,7 @@ def test_fronts_and_their_default_fuzziness():
         )
     plain, squared = (MRGLVQClassifier(squared=s, random_state=0).fit(D, y) for s in (False, True))
     assert squared.fuzziness_ - 1 == pytest.approx((plain.fuzziness_ - 1) / 2)
+    assert squared.fuzziness_ == squared.model_.fuzziness
     assert squared.predict_proba(D) == pytest.approx(plain.predict_proba(D))
     with pytest.raises(ValueError, match="needs a model that was trained"):
         MedianRelationalGLVQ.label_security(

@@ -152,3 +152,10 @@ def test_fuzzy_c_means_agrees_with_scikit_fuzzy():
     ours = FuzzyCMeans(3, initial_memberships=start, tol=1e-10).fit(X)
     assert ours.cluster_centers_ == pytest.approx(centres, abs=1e-6)
     assert ours.memberships(X) == pytest.approx(U.T, abs=1e-6)
+
+
+@every_classifier
+@pytest.mark.parametrize("scale", [1e-170, 1e170])
+def test_extreme_scales(model, scale):
+    X, y = blobs()
+    assert clone(model).fit(X * scale, y).score(X * scale, y) > 0.9

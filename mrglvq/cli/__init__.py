@@ -19,10 +19,10 @@ _MISTAKES = ValueError, TypeError, OSError, MemoryError, RuntimeError, ImportErr
 _TERMS = {
     r"mrglvq\.to_dissimilarity\(S\)": "--similarity",
     r"\bn_prototypes\b": "--prototypes",
-    r"pass X\[(.*)\]; for positions, .*": r"give only \1; for positions, drop the header.",
-    r"(?<=columns of )X\b|\b[XD](?= looks| contains| has)": "MATRIX",
+    r"pass MATRIX\[(.*)\]; for positions, .*": r"give only \1; for positions, drop the header.",
+    r"(?<=of )X\b|\b[XD](?= looks| contains| has)": "MATRIX",
+    r'class_weight="balanced"': "--balanced",
     r"\b[yY](?= has)": "LABELS",
-    r"features, but \w+ is expecting (.+) features as input": r"columns, but the model needs \1",
     r" \(\w+= in Python\)| \(n_samples=.*?\)": "",
 }
 
@@ -142,12 +142,14 @@ def train(**options: Any) -> None:
 @click.argument("model", type=_FILE)
 @click.argument("matrix", type=_FILE)
 @click.option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")
+@click.option("--precomputed", is_flag=True, help="Give a model of objects their dissimilarities.")
 @_rejecting
 @_reading
 def predict(**options: Any) -> None:
     """Label new objects, as CSV.
 
     MATRIX has a row per new object, and a column per training object or per prototype.
+    For a model that was trained on objects, it holds the new objects themselves.
     """
     _run("predict", options)
 

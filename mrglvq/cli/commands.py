@@ -1,10 +1,9 @@
 """What each command does."""
 
 import contextlib
+import importlib
 import sys
-import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,14 +11,17 @@ import click
 import numpy as np
 
 import mrglvq
-from mrglvq import io, persistence
+from mrglvq import io
 from mrglvq.checks import Array
 from mrglvq.cli import output
-from mrglvq.io import arrays, files, model_file
-from mrglvq.model import MedianRelationalGLVQModel
+from mrglvq.io import arrays
+from mrglvq.model import file
+from mrglvq.model.fitted import Model
+from mrglvq.model.reading import Caller
+from mrglvq.runtime import files
 
 if TYPE_CHECKING:
-    from mrglvq.estimator import MRGLVQClassifier
+    from mrglvq.estimators.median import MRGLVQClassifier
     from mrglvq.evaluation import Evaluation
 
 _PREDICTED = "label", "security", "prototype", "distance", "typicality", "rejected", "reason"
@@ -47,6 +49,7 @@ class Options:
     balanced: bool = False
     folds: int | None = None
     hold_out: bool = False
+    precomputed: bool = False
     threshold: float | None = None
     target_error: float | None = None
     target_coverage: float | None = None
@@ -54,13 +57,17 @@ class Options:
     plots: str | None = None
     timeout: float | None = None
 
-    def read_matrix(self, square: bool = True, maximum: float | None = None) -> io.Table:
-        """Read MATRIX; with a `maximum`, as similarities."""
+    def read_matrix(self, square: bool = True) -> io.Table:
+        """Read MATRIX."""
         return io.read_matrix(
-            self.matrix, square=square, similarity=self.similarity or maximum is not None,
-            maximum=maximum, variable=self.variable, header=self.header, ids=self.ids,
-            decimal=self.decimal, encoding=self.encoding or files.ENCODING,
-        )  # fmt: skip
+            self.matrix,
+            square=square,
+            variable=self.variable,
+            header=self.header,
+            ids=self.ids,
+            decimal=self.decimal,
+            encoding=self.encoding or files.ENCODING,
+        )
 
     def read_labelled(self) -> tuple[io.Table, Array]:
         """Read MATRIX and LABELS."""
@@ -69,19 +76,18 @@ class Options:
             self.labels, table, column=self.label_column, encoding=encoding
         )
 
-    def classifier(self, **parameters: Any) -> "MRGLVQClassifier":
-        """Return the estimator that the options describe."""
+    def parameters(self) -> dict[str, Any]:
+        """Return the estimator's parameters."""
         if self.prototypes is not None and self.prototypes_per_class is not None:
             raise click.UsageError("Give --prototypes or --prototypes-per-class, not both.")
-        if self.folds is not None:
-            parameters["n_folds"] = self.folds
-        return mrglvq.MRGLVQClassifier(
-            self.prototypes,
-            prototypes_per_class=self.prototypes_per_class,
-            class_weight="balanced" if self.balanced else None,
-            random_state=self.seed,
-            **parameters,
-        )
+        return {
+            "n_prototypes": self.prototypes,
+            "prototypes_per_class": self.prototypes_per_class,
+            "class_weight": "balanced" if self.balanced else None,
+            "similarity": self.similarity,
+            "random_state": self.seed,
+            "n_folds": self.folds or 5,
+        }
 
     def rule(self) -> mrglvq.Reject | None:
         """Return the rule for rejecting, if there is one."""
@@ -111,52 +117,49 @@ class Options:
             click.echo(result)
 
 
-def _prototype_table(model: MedianRelationalGLVQModel, fitted: Mapping[str, Any]) -> dict[str, Any]:
-    names = model.prototype_indices if model.prototype_ids is None else model.prototype_ids
-    table = {"id": names, "index": model.prototype_indices, "label": model.prototype_labels}
-    if "cell_sizes_" in fitted:
-        table |= {"cell_size": fitted["cell_sizes_"], "purity": fitted["cell_purities_"]}
-    return table
+def _prototype_table(model: Model) -> dict[str, Any]:
+    table = model.summary()
+    index, names = table.pop("prototype"), table.pop("prototype_id", None)
+    return {"id": index if names is None else names, "index": index, **table}
 
 
 def train(options: Options) -> None:
     """Fit, save, and list the prototypes."""
+    from mrglvq.training import fit
+    from mrglvq.training.settings import MedianSettings
+
     options.check_output()
     table, labels = options.read_labelled()
-    # Cross-validation needs a class of two, and security needs non-negative entries.
-    hold_out = options.hold_out and len(set(labels)) < len(labels) and bool(table.values.min() >= 0)
-    clf = options.classifier(hold_out=hold_out).fit(table.to_frame(), labels)
-    assert options.output is not None
-    clf.model_ = replace(clf.model_, similarity_maximum=table.maximum)
-    mrglvq.save_model(clf, options.output)
-    output.write_table(_prototype_table(clf.model_, vars(clf)), sys.stdout, options.as_json)
-    message = (
-        f"Saved {clf.model_.n_prototypes} prototypes of {len(labels)} objects to {options.output}."
-    )
-    if clf.held_out_ is not None and clf.held_out_.correct is not None:
-        message += f" Cross-validated accuracy: {clf.held_out_.correct.mean():.3f}."
+    has_pair = len(set(labels)) < len(labels)  # Cross-validation needs a class of two.
+    settings = MedianSettings(**options.parameters(), hold_out=options.hold_out and has_pair)
+    model = fit.train(settings, fit.training_set(settings, table, labels))
+    file.write(file.dumps(model, "MRGLVQClassifier", vars(settings)), str(options.output))
+    output.write_table(_prototype_table(model), sys.stdout, options.as_json)
+    message = f"Saved {model.n_prototypes} prototypes of {len(labels)} objects to {options.output}."
+    if model.held_out is not None:
+        message += f" Cross-validated accuracy: {model.held_out.accuracy:.3f}."
     click.echo(message, err=True)
 
 
 def predict(options: Options) -> None:
     """Write a row per new object."""
     options.check_output()
-    rule, content = options.rule(), persistence.read_content(options.model)
-    model = persistence.java_style_model(content)
-    if "model" in content:
-        clf = mrglvq.MRGLVQClassifier.from_model(model)
-    else:  # Whatever the metric was, the file holds its results.
-        clf = persistence.from_content(content | {"absent": []}).set_params(metric="precomputed")
-    if rule is not None and rule.needs_held_out and clf.held_out_ is None:
+    rule, model = options.rule(), file.read(options.model).model
+    model = model.precomputed() if options.precomputed else model
+    if file.lacks(model):
+        raise ValueError(
+            f"{options.model} was trained on objects, under a Python function. Use it from Python, "
+            "or give the dissimilarities to its prototypes with --precomputed."
+        )
+    if rule is not None and rule.needs_held_out and model.held_out is None:
         raise ValueError(
             f"{options.model} has no cross-validated predictions to set a target by. "
             "Use --threshold, or train it with mrglvq train and without --no-hold-out."
         )
     table = _new_objects(options, model)
-    clf.model_ = replace(model, similarity_maximum=None)  # The reader has converted them.
     with files.naming(options.matrix):
-        why = clf.explain(table.values if table.column_ids is None else table.to_frame(), rule)
-    columns = {"id": np.arange(len(why)) if table.row_ids is None else np.array(table.row_ids)}
+        why = model.explain(model.read(table, Caller("MATRIX")), rule)
+    columns = {"id": np.array(table.row_ids or range(len(table.values)))}
     why["prototype"] = why.get("prototype_id", why["prototype"])
     columns |= {name: why[name] for name in _PREDICTED if name in why}
     target, standard = options.output or "-", contextlib.nullcontext(sys.stdout)
@@ -164,25 +167,19 @@ def predict(options: Options) -> None:
         output.write_table(columns, stream, options.as_json)
 
 
-def _new_objects(options: Options, model: MedianRelationalGLVQModel) -> io.Table:
+def _new_objects(options: Options, model: Model) -> io.Table:
     """Read MATRIX, with the help of what the model knows about its columns."""
     if options.similarity and model.similarity_maximum is None:
         raise ValueError(f"{options.model} was trained on dissimilarities; leave out --similarity.")
-    table = options.read_matrix(square=False, maximum=model.similarity_maximum)
+    table = options.read_matrix(square=False)
+    if table.column_ids is not None or model.input.metric is not None:
+        return table
     has_ids, (n_rows, width) = model.prototype_ids is not None, table.values.shape
-    names = set(map(str, _prototype_table(model, {})["id"]))
-    if table.column_ids is not None:
-        if not has_ids and not names <= set(table.column_ids):
-            warnings.warn(
-                f"{options.model} has no ids, so the columns of MATRIX are taken by position.",
-                io.FileWarning,
-                stacklevel=1,
-            )
-    elif has_ids and n_rows == width and names <= set(table.row_ids or ()):
+    names = set(map(str, _prototype_table(model)["id"]))
+    if has_ids and n_rows == width and names <= set(table.row_ids or ()):
         return table._replace(column_ids=table.row_ids)  # As in a PHYLIP file.
-    elif options.header is None and Path(options.matrix).suffix.lower() not in arrays.SUFFIXES:
-        first = table.values[0] if table.maximum is None else table.maximum - table.values[0]
-        top = {f"{value:.12g}" for value in first}
+    if options.header is None and Path(options.matrix).suffix.lower() not in arrays.SUFFIXES:
+        top = {f"{value:.12g}" for value in table.values[0]}
         if len(top) == width and names <= top:
             raise ValueError(
                 f"{options.matrix}: The first row could be ids or data. Settle it with --header "
@@ -196,10 +193,10 @@ def evaluate(options: Options) -> None:
     from mrglvq.evaluation import evaluate
 
     if options.plots is not None:
-        import mrglvq.plot  # noqa: F401  # Without matplotlib, fail before the work.
+        importlib.import_module("mrglvq.plot")  # Without matplotlib, fail before the work.
 
         Path(options.plots).mkdir(parents=True, exist_ok=True)
-    clf = options.classifier(reject=options.rule())
+    clf = mrglvq.MRGLVQClassifier(**options.parameters(), reject=options.rule())
     table, labels = options.read_labelled()
     result = evaluate(clf, table.values, labels)
     options.show(result)
@@ -223,8 +220,8 @@ def _save_plots(
     for name, draw in drawings.items():
         figure = Figure(figsize=(7.5, 5.5), layout="constrained")
         draw(figure.subplots())
-        with files.replacing(folder / f"{name}.png", "wb") as file:
-            figure.savefig(file, format="png", dpi=150)
+        with files.replacing(folder / f"{name}.png", "wb") as stream:
+            figure.savefig(stream, format="png", dpi=150)
     click.echo(f"Saved {len(drawings)} plots in {folder}.", err=True)
 
 
@@ -232,7 +229,7 @@ def crosscheck(options: Options) -> None:
     """Compare with the jar."""
     table, labels = options.read_labelled()
     result = mrglvq.crosscheck(
-        table.values,
+        mrglvq.to_dissimilarity(table) if options.similarity else table,
         labels,
         options.prototypes_per_class,
         random_state=options.seed,
@@ -245,32 +242,28 @@ def crosscheck(options: Options) -> None:
 
 def inspect(options: Options) -> None:
     """Describe a model or a matrix."""
-    with Path(options.matrix).open("rb") as file:
-        is_model = model_file.is_model_file(file.read(100))
+    with Path(options.matrix).open("rb") as stream:
+        is_model = file.is_model_file(stream.read(100))
     if not is_model:
-        options.show(mrglvq.diagnose(options.read_matrix().values))
+        table = options.read_matrix()
+        options.show(
+            mrglvq.diagnose(mrglvq.to_dissimilarity(table) if options.similarity else table)
+        )
         return
-    content = persistence.read_content(options.matrix)
-    fitted = content.get("fitted", {})
-    metric = content.get("parameters", {}).get("metric", "precomputed")
+    model, kind, _, version, written_by = file.read(options.matrix)
+    metric, prototypes = model.input.metric, _prototype_table(model)
     facts = {
-        "kind": content["kind"],
-        "format": content["version"],
-        "written_by": content["written_by"],
+        "kind": kind or type(model).__name__,
+        "format": version,
+        "written_by": written_by,
+        "metric": "precomputed" if metric is None else metric.measure or "a function",
+        "n_objects": model.n_objects,
+        "fuzziness": model.fuzziness,
     }
-    prototypes = {"label": fitted.get("prototype_labels_", [])}
-    if "model" in content or "model_" in fitted:
-        model = persistence.java_style_model(content)
-        prototypes = _prototype_table(model, fitted)
-        facts |= {"metric": "a function" if "metric" in content.get("absent", ()) else metric}
-        facts |= {
-            "n_objects": model.n_objects,
-            "fuzziness": fitted.get("fuzziness_", model.fuzziness),
-        }
-        if model.similarity_maximum is not None:
-            facts["similarity_maximum"] = model.similarity_maximum
-    if fitted.get("held_out_") is not None:
-        facts["held_out_accuracy"] = round(float(fitted["held_out_"].correct.mean()), 4)
+    if model.similarity_maximum is not None:
+        facts["similarity_maximum"] = model.similarity_maximum
+    if model.held_out is not None:
+        facts["held_out_accuracy"] = round(model.held_out.accuracy, 4)
     if options.as_json:
         options.show(facts | {"prototypes": output.records(prototypes)})
     else:

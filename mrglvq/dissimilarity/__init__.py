@@ -1,1 +1,1 @@
-"""Handing out blocks of dissimilarities, from an array, a memory map or a metric."""
+"""Dissimilarities from a matrix, a memory map or a metric, and the ids of their objects."""

@@ -3,12 +3,14 @@
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from mrglvq import checks
 from mrglvq.checks import Array
+from mrglvq.dissimilarity.direction import diagonal_stands_out
+from mrglvq.dissimilarity.frames import as_frame
 from mrglvq.dissimilarity.matrix import measure, take_block
 
 #: Asymmetry and triangles are judged on this many objects, drawn with a fixed seed.
@@ -86,15 +88,20 @@ def _violations(block: Array) -> float:
     return count / max(n * (n - 1) * (n - 2), 1)
 
 
-def diagnose(D: ArrayLike) -> Diagnosis:
+def diagnose(D: Any) -> Diagnosis:
     """Describe a square matrix. Training needs neither symmetry nor the triangle inequality.
+
+    Parameters
+    ----------
+    D : array-like of shape (m, m)
+        The dissimilarities.
 
     Examples
     --------
     >>> diagnose([[0, 1, 5], [1, 0, 1], [5, 1, 0]]).triangle_violations
     0.3333333333333333
     """
-    matrix = checks.as_square(D)
+    matrix = checks.as_square(as_frame(D).values)
     scale, n = measure(matrix).scale, len(matrix)
     pairs = _sample(matrix, _FOR_PAIRS, scale)
     return Diagnosis(
@@ -107,5 +114,5 @@ def diagnose(D: ArrayLike) -> Diagnosis:
         asymmetry=float(np.abs(pairs - pairs.T).sum() / (2 * np.abs(pairs).sum() or 1)),
         triangle_violations=_violations(_sample(matrix, _FOR_TRIANGLES, scale)),
         duplicates=sum(1 for _ in repeated_rows(matrix, np.zeros(n, int), np.arange(n))),
-        looks_like_similarity=checks.looks_like_similarity(matrix),
+        looks_like_similarity=diagonal_stands_out(matrix),
     )

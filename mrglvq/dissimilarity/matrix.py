@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mrglvq.checks import Array, check_finite
-from mrglvq.jit import kernel, prefetch
-from mrglvq.memory import has_memory
-from mrglvq.threads import row_blocks, slices, spread, spread_evenly
+from mrglvq.runtime.jit import kernel, prefetch
+from mrglvq.runtime.memory import has_memory
+from mrglvq.runtime.threads import row_blocks, slices, spread, spread_evenly
 
 #: Sizes of a copy, in bytes.
 _TRIFLE, _MODEST_COPY = 1 << 20, 1 << 29
@@ -23,14 +23,23 @@ class Extent(NamedTuple):
 
     @property
     def scale(self) -> float:
-        """A power of two, hence exact, that brings every entry into [-1, 1]."""
-        return math.ldexp(1.0, min(-math.frexp(self.largest)[1], 1000))
+        """A power of two, hence exact, that brings every entry into [-1, 1].
+
+        Where that would round the smallest entries, it keeps sums of two finite instead.
+        """
+        top, bottom = math.frexp(self.largest)[1], math.frexp(self.smallest)[1]
+        return math.ldexp(1.0, min(max(-top, min(-900 - bottom, 1021 - top)), 1000))
 
     @property
     def rough_type(self) -> type[np.floating]:
         """Single precision, unless the scale or a scaled entry is out of its range."""
-        fits = 1e-30 < self.scale < 1e30 and self.smallest * self.scale > 1e-30
+        fits = 1e-30 < self.scale < 1e30 and self.smallest > 1e-30 * self.largest
         return np.float32 if fits else np.float64
+
+    @property
+    def far(self) -> float:
+        """A scaled distance beyond every entry, for a prototype that does not exist."""
+        return 2 * max(self.largest * self.scale, 1.0)
 
 
 def read_only(array: Array) -> Array:

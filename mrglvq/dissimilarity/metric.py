@@ -1,15 +1,16 @@
 """Computing dissimilarities between raw objects, with a named metric or the user's own."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from mrglvq import checks
 from mrglvq.checks import Array
-
-_SCIPY_NAMES = {"l1": "cityblock", "manhattan": "cityblock", "l2": "euclidean"}
-_SKLEARN_ONLY = ("haversine", "nan_euclidean")
+from mrglvq.dissimilarity import named
+from mrglvq.dissimilarity.frames import as_frame
+from mrglvq.runtime.threads import row_blocks
 
 
 class MetricError(ValueError):
@@ -25,9 +26,19 @@ class Batch:
 
 
 def batch(function: Callable[..., Any], **options: Any) -> Batch:
-    """Mark ``function(objects, prototypes, **options)`` as returning a whole matrix.
+    """Mark a function as returning a whole matrix, which spares a Python call per pair.
 
-    Pass the result as `metric` to spare a Python call per pair.
+    Parameters
+    ----------
+    function : callable
+        ``function(objects, prototypes, **options)`` has a row per object.
+    **options
+        Passed on to it.
+
+    Returns
+    -------
+    Batch
+        To pass as `metric`.
 
     Examples
     --------
@@ -39,151 +50,141 @@ def batch(function: Callable[..., Any], **options: Any) -> Batch:
     return Batch(function, options)
 
 
-def kl_divergences(objects: Array, prototypes: Array, smoothing: float = 1e-3) -> Array:
-    """Return ``KL(object || prototype)`` between histograms.
-
-    Each is scaled to sum to 1, and the share `smoothing` of its mass is spread evenly, so that
-    an empty bin does not make the divergence infinite.
-    """
-    p, q = (
-        (1 - smoothing) * counts / counts.sum(axis=1, keepdims=True, dtype=float)
-        + smoothing / counts.shape[1]
-        for counts in (objects, prototypes)
-    )
-    log_p, log_q = np.log(np.where(p > 0, p, 1)), np.log(q)
-    # Unlike a BLAS product, einsum rounds an entry the same way in any block.
-    return np.asarray(
-        np.maximum(np.einsum("ik,ik->i", p, log_p)[:, None] - np.einsum("ik,jk->ij", p, log_q), 0)
-    )
-
-
-def check_histograms(counts: Array) -> None:
-    """Refuse rows that cannot be scaled to probabilities."""
-    if (counts < 0).any():
-        row, column = np.argwhere(counts < 0)[0]
-        raise ValueError(
-            f'Negative values in data: metric="kl" takes counts, but X[{row}, {column}] < 0.'
-        )
-    if not (filled := counts.any(axis=1)).all():
-        raise ValueError(f'metric="kl" takes histograms, but row {filled.argmin()} is all zeros.')
-
-
 def as_objects(X: Any) -> Any:
-    """Return the objects for a callable metric as an array or a list, untouched."""
-    if hasattr(X, "to_numpy"):  # A data frame gives its rows, or its one column of objects.
-        X = X.to_numpy()
-        X = X[:, 0] if X.dtype == object and X.shape[1:] == (1,) else X
-    if (
-        isinstance(X, str | bytes | Mapping | set)
-        or not hasattr(X, "__iter__")
-        or hasattr(X, "nnz")
-    ):
+    """Return the objects for a function as an array or a list, untouched."""
+    values = as_frame(X).values
+    if values is not X and np.shape(values)[1:] == (1,) and values.dtype == object:
+        values = values[:, 0]  # A data frame gives its rows, or its one column of objects.
+    is_single = isinstance(values, str | bytes | Mapping | set)
+    if is_single or not hasattr(values, "__iter__") or hasattr(values, "nnz"):
         raise TypeError(f"X must be a list or dense array of objects, not a {type(X).__name__}.")
-    return X if isinstance(X, np.ndarray) and X.dtype.kind in "biufc" else list(X)
+    is_numeric = isinstance(values, np.ndarray) and values.dtype.kind in "biufc"
+    return values if is_numeric else list(values)
 
 
 def take(objects: Any, positions: Array) -> Any:
     """Return some of the `objects`, in the same kind of container."""
-    if isinstance(objects, np.ndarray):
-        return objects[positions]
-    return [objects[position] for position in positions.tolist()]
+    if isinstance(objects, list):
+        return [objects[position] for position in positions.tolist()]
+    return objects[positions]
 
 
-def fitted_options(metric: Any, options: Mapping[str, Any] | None, X: Any) -> dict[str, Any]:
-    """Fix the options that scipy would otherwise estimate anew from every block."""
-    options = dict(options or {})
-    if metric == "seuclidean" and "V" not in options:
-        variances = np.var(X, axis=0, ddof=1)
-        options["V"] = np.where(variances > 0, variances, 1)
-    if metric == "mahalanobis" and "VI" not in options:
-        options["VI"] = np.linalg.pinv(np.atleast_2d(np.cov(X, rowvar=False)))
-    return options
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Metric:
-    """A name, a `Batch` or a function of two objects, with its options."""
+    """How to compare two objects.
 
-    metric: str | Batch | Callable[..., Any]
-    options: Mapping[str, Any]
+    Attributes
+    ----------
+    measure : str, Batch, callable or None
+        A name in the table, or the user's function. None is a function that a file could not hold.
+    options : dict or None
+        Its keyword arguments. None stands for some that a file could not hold.
+    unit : float
+        What vectors are divided by first. It is 1 unless their squares would not fit in a float.
+    """
 
-    def __post_init__(self) -> None:
-        if not (isinstance(self.metric, str | Batch) or callable(self.metric)):
-            raise TypeError(f"metric must be a name or a function, not {self.metric!r}.")
+    measure: str | Batch | Callable[..., Any] | None
+    options: Mapping[str, Any] | None = field(default_factory=dict)
+    unit: float = 1.0
 
-    def block(self, objects: Any, prototypes: Any, rows: Array, columns: Array) -> Array:
-        """Return all dissimilarities. Errors name the positions in `rows` and `columns`."""
-        if callable(self.metric):
-            block = self._pair_by_pair(self.metric, objects, prototypes, rows, columns)
+    @classmethod
+    def of(cls, metric: Any, options: Mapping[str, Any] | None = None) -> "Metric":
+        """Check an estimator's `metric` and `metric_params`."""
+        if not (isinstance(metric, str | Batch) or callable(metric)):
+            raise TypeError(f"metric must be a name or a function, not {metric!r}.")
+        measure = named.canonical_name(metric) if isinstance(metric, str) else metric
+        return cls(measure, dict(options or {}))
+
+    @property
+    def is_named(self) -> bool:
+        """Whether it is in the table of named metrics."""
+        return isinstance(self.measure, str)
+
+    @property
+    def takes(self) -> str:
+        """The kind of object, as in the table. A function takes "anything"."""
+        return named.METRICS[self.measure].takes if isinstance(self.measure, str) else "anything"
+
+    def checked(self, X: Any) -> Any:
+        """Return the objects in `X`, and refuse those that the metric does not take."""
+        if not isinstance(self.measure, str):
+            return as_objects(X)
+        vectors = checks.as_vectors(as_frame(X).values, "X")
+        for rows in row_blocks(*vectors.shape):
+            block = vectors[rows]
+            if self.takes == "vectors with gaps":
+                block = np.where(np.isnan(block), 0, block)
+            checks.check_finite(block, "X", rows.start)
+        named.check_rows(self.measure, vectors)
+        return vectors
+
+    def fitted(self, objects: Any) -> "Metric":
+        """Fix whatever depends on the training `objects`."""
+        if not isinstance(self.measure, str):
+            return self
+        entry, options = named.METRICS[self.measure], self.options or {}
+        unit = named.unit_of(objects) if entry.has_powers else 1.0
+        learnt = entry.learn(objects / unit) if entry.learn else {}
+        return replace(self, options={**learnt, **options}, unit=unit)
+
+
+class Pairs(NamedTuple):
+    """A metric from `objects` to `prototypes`, which are at these training `positions`."""
+
+    metric: Metric
+    objects: Any
+    prototypes: Any
+    positions: Array | None = None
+
+    def block(self, rows: Array, columns: Array) -> Array:
+        """Return the dissimilarities from the objects at `rows` to the prototypes at `columns`."""
+        measure, options = self.metric.measure, self.metric.options or {}
+        sides = take(self.objects, rows), take(self.prototypes, columns)
+        if isinstance(measure, str):
+            scaled = sides if self.metric.unit == 1 else (side / self.metric.unit for side in sides)
+            block = np.asarray(named.METRICS[measure].compute(*scaled, **options), float)
+        elif isinstance(measure, Batch):
+            block = self._at_once(measure, rows, columns)
         else:
-            block = self._at_once(objects, prototypes, rows, columns)
+            block = self._pair_by_pair(measure, rows, columns)
         if not np.isfinite(block).all():
             i, j = np.argwhere(~np.isfinite(block))[0]
             found = "NaN" if np.isnan(block[i, j]) else "infinity"
-            raise MetricError(f"The metric returned {found} {_pair(rows[i], columns[j])}.")
+            raise MetricError(f"The metric returned {found} {self._place(rows[i], columns[j])}.")
         return block
 
-    def _pair_by_pair(
-        self,
-        function: Callable[..., Any],
-        objects: Any,
-        prototypes: Any,
-        rows: Array,
-        columns: Array,
-    ) -> Array:
+    def _place(self, row: int, column: int) -> str:
+        position = column if self.positions is None else self.positions[column]
+        return f"from the object at position {row} to the training object at position {position}"
+
+    def _pair_by_pair(self, function: Any, rows: Array, columns: Array) -> Array:
         values: list[float] = []
-        prototypes, options = list(prototypes), self.options
+        prototypes, options = list(take(self.prototypes, columns)), self.metric.options or {}
         try:
-            for item in objects:
+            for item in take(self.objects, rows):
                 for prototype in prototypes:
                     values.append(float(function(item, prototype, **options)))
         except Exception as error:
             i, j = divmod(len(values), len(columns))
-            raise MetricError(
-                f"The metric failed {_pair(rows[i], columns[j])}: {error!r}"
-            ) from error
+            place = self._place(rows[i], columns[j])
+            raise MetricError(f"The metric failed {place}: {error!r}") from error
         return np.array(values).reshape(len(rows), len(columns))
 
-    def _at_once(self, objects: Any, prototypes: Any, rows: Array, columns: Array) -> Array:
-        if not isinstance(self.metric, Batch):
-            return _named(str(self.metric), objects, prototypes, self.options)
+    def _at_once(self, measure: Batch, rows: Array, columns: Array) -> Array:
+        sides = take(self.objects, rows), take(self.prototypes, columns)
         try:
-            result = self.metric.function(
-                objects, prototypes, **{**self.metric.options, **self.options}
-            )
-            block = np.asarray(result, float)
+            options = {**measure.options, **(self.metric.options or {})}
+            block = np.asarray(measure.function(*sides, **options), float)
         except Exception as error:
-            self._narrow_down(objects, prototypes, rows, columns)
-            where = _pair(rows[0], columns[0]) if len(rows) == len(columns) == 1 else "on a block"
-            raise MetricError(f"The metric failed {where}: {error!r}") from error
+            place = self._place(rows[0], columns[0])
+            if len(rows) * len(columns) > 1:  # Halve the block until the error names one pair.
+                for half in np.array_split(rows if len(rows) > 1 else columns, 2):
+                    self._at_once(measure, *((half, columns) if len(rows) > 1 else (rows, half)))
+                place = "on a block"
+            raise MetricError(f"The metric failed {place}: {error!r}") from error
         if block.shape != (len(rows), len(columns)):
             raise MetricError(
                 f"The batch metric returned shape {block.shape} for {len(rows)} objects and "
                 f"{len(columns)} prototypes. It must have a row per object."
             )
         return block
-
-    def _narrow_down(self, objects: Any, prototypes: Any, rows: Array, columns: Array) -> None:
-        """Halve a block that failed until the error names one pair."""
-        by_rows = len(rows) > 1
-        if half := (len(rows) if by_rows else len(columns)) // 2:
-            for part in slice(half), slice(half, None):
-                i, j = (part, slice(None)) if by_rows else (slice(None), part)
-                self._at_once(objects[i], prototypes[j], rows[i], columns[j])
-
-
-def _pair(row: int, column: int) -> str:
-    return f"from the object at position {row} to the training object at position {column}"
-
-
-def _named(name: str, objects: Array, prototypes: Array, options: Mapping[str, Any]) -> Array:
-    if name == "kl":
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return kl_divergences(objects, prototypes, **options)
-    if name in _SKLEARN_ONLY:
-        from sklearn.metrics import pairwise_distances
-
-        return np.asarray(pairwise_distances(objects, prototypes, metric=name, **options), float)
-    from scipy.spatial.distance import cdist
-
-    return np.asarray(cdist(objects, prototypes, _SCIPY_NAMES.get(name, name), **options))

@@ -11,7 +11,7 @@ from numpy.lib import format as npy
 
 from mrglvq.checks import Array
 from mrglvq.io.table import TO_NPY
-from mrglvq.memory import check_memory
+from mrglvq.runtime.memory import check_memory
 
 SUFFIXES = (".npy", ".npz", ".mat")
 Shape = tuple[int, ...]

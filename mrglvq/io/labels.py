@@ -11,10 +11,10 @@ import numpy as np
 
 from mrglvq import checks
 from mrglvq.checks import Array
-from mrglvq.dissimilarity.ids import locate
+from mrglvq.dissimilarity.ids import FileWarning, locate
 from mrglvq.io import arrays, cells
-from mrglvq.io.files import ENCODING, FilePath, naming
-from mrglvq.io.table import FileWarning, Table
+from mrglvq.io.table import Table
+from mrglvq.runtime.files import ENCODING, FilePath, naming
 
 _OPTION = "--label-column"
 _HEADING = re.compile(r"labels?|class(es)?|groups?|category|targets?|species|type", re.I)

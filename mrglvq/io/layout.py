@@ -11,7 +11,7 @@ from mrglvq.io import cells, dialect
 from mrglvq.io.cells import Line
 from mrglvq.io.numbers import NumberReader, Row
 from mrglvq.io.table import TO_NPY, Table, blank_square, completed, first_gap, unfolded
-from mrglvq.memory import check_memory
+from mrglvq.runtime.memory import check_memory
 
 _ID_HEADINGS = re.compile(
     r"#?\s*((sample|object|row)[ _.-]?)?(ids?|names?)?|index|unnamed: 0", re.I

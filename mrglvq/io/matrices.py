@@ -2,17 +2,14 @@
 
 import math
 
-import numpy as np
-
 from mrglvq import checks
 from mrglvq.dissimilarity import ids as id_rules
-from mrglvq.dissimilarity.convert import to_dissimilarity
+from mrglvq.dissimilarity.similarity import subtracted
 from mrglvq.io import arrays
 from mrglvq.io.arrays import Shape, is_vector
-from mrglvq.io.files import ENCODING, FilePath, naming
 from mrglvq.io.layout import read_text
 from mrglvq.io.table import Table, completed, condensed_size, unfolded
-from mrglvq.memory import check_memory
+from mrglvq.runtime.files import ENCODING, FilePath, naming
 
 
 def read_matrix(
@@ -61,11 +58,11 @@ def read_matrix(
                 raise ValueError("--header, --ids and --decimal apply to text files only.")
             suits = [_is_square, _is_condensed] if square else [_is_matrix, is_vector]
             values = arrays.read_array(file, variable, suits, "the matrix", "--variable")
-            table = Table(_as_matrix(checks.as_numbers(values, "It"), square, similarity))
+            table = Table(_as_matrix(checks.as_numbers(values, "It"), square, False))
         elif variable is not None:
             raise ValueError("--variable applies to .npz and .mat files only.")
         else:
-            table = read_text(file, square, similarity, header, ids, decimal, encoding)
+            table = read_text(file, square, False, header, ids, decimal, encoding)
         table = _squared_up(table) if square else table
         return _converted(table, maximum) if similarity else table
 
@@ -113,12 +110,5 @@ def _as_r_name(name: str) -> str:
 
 
 def _converted(table: Table, maximum: float | None) -> Table:
-    check_memory(8 * table.values.size, "Converting the similarities", "Convert them first.")
-    values = to_dissimilarity(table.values, maximum=maximum)
-    if maximum is None and checks.looks_like_similarity(values):
-        raise ValueError(
-            "It holds dissimilarities already: its diagonal lies below the rest of each row. "
-            "Leave out --similarity (similarity= in Python)."
-        )
-    maximum = float(np.max(table.values)) if maximum is None else maximum
+    values, maximum = subtracted(table.values, maximum, "It")
     return table._replace(values=values, maximum=maximum)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mrglvq.checks import Array
+from mrglvq.dissimilarity.ids import FileWarning
 from mrglvq.io import cells
 from mrglvq.io.cells import Line
-from mrglvq.io.table import FileWarning
 
 _CHARACTERS_PER_BATCH = 1 << 22
 _OPTION = "Name the decimal mark with --decimal (decimal= in Python)."

@@ -6,17 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from mrglvq.checks import Array, lacks_upper_half
-from mrglvq.memory import check_memory
-from mrglvq.threads import row_blocks
+from mrglvq.runtime.memory import check_memory
+from mrglvq.runtime.threads import row_blocks
 
 if TYPE_CHECKING:
     import pandas as pd
 
 TO_NPY = "Save it as a float32 .npy file, which is read from disk as it is needed."
-
-
-class FileWarning(UserWarning):
-    """A file was read in one of two possible ways."""
 
 
 class Table(NamedTuple):

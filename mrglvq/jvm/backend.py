@@ -5,14 +5,12 @@ import warnings
 
 import numpy as np
 
-from mrglvq import checks
 from mrglvq.checks import Array
-from mrglvq.dissimilarity.blocks import Blocks
 from mrglvq.jvm import client
-from mrglvq.training.objective import LIKELIHOOD
-from mrglvq.training.problem import Problem
-from mrglvq.training.result import Result
-from mrglvq.training.state import State
+from mrglvq.search.objective import LIKELIHOOD
+from mrglvq.search.problem import Problem
+from mrglvq.search.recipe import Recipe, Result
+from mrglvq.search.state import State
 
 
 class JarLikelihoodWarning(UserWarning):
@@ -29,8 +27,9 @@ def same(a: float, b: float) -> bool:
     return math.isclose(a, b, rel_tol=1e-11)
 
 
-def train(problem: Problem, shares: Array, start: Array | None, timeout: float | None) -> Result:
-    """Return what the jar computes, from `start` or from its own neural gas."""
+def train(problem: Problem, recipe: Recipe, timeout: float | None) -> Result:
+    """Return what the jar computes, from the recipe's start or from its own neural gas."""
+    shares, start = np.asarray(recipe.size), recipe.start
     if start is None and (shares != np.minimum(shares.max(), problem.class_sizes())).any():
         raise ValueError("The jar takes one K for all classes. For other shares, pass W_init.")
     size = int(shares.max()) if start is None else start
@@ -44,28 +43,16 @@ def train(problem: Problem, shares: Array, start: Array | None, timeout: float |
             JarLikelihoodWarning,
             stacklevel=3,
         )
-    return Result(prototypes, reported.tolist(), LIKELIHOOD)
+    return Result(problem, prototypes, reported.tolist(), LIKELIHOOD)
 
 
-def _predict(
-    method: str, blocks: Blocks, prototype_labels: Array, timeout: float | None
+def predict(
+    method: str, distances: Array, codes: Array, timeout: float | None
 ) -> tuple[Array, Array]:
-    classes, codes = checks.encode_labels(prototype_labels)
-    if not blocks.n_rows:
-        return classes, np.empty((0, 2), int)
-    distances, columns = blocks.map(np.asarray), np.arange(len(codes))
-    return classes, client.call("predict", distances, method, codes, columns, timeout=timeout)
-
-
-def classify(blocks: Blocks, prototype_labels: Array, timeout: float | None) -> Array:
-    """Return the jar's labels."""
-    classes, codes = _predict("classify", blocks, prototype_labels, timeout)
-    return classes[codes.ravel()]
-
-
-def confidence(
-    blocks: Blocks, prototype_labels: Array, timeout: float | None
-) -> tuple[Array, Array]:
-    """Return the jar's labels and confidences."""
-    classes, table = _predict("confidence", blocks, prototype_labels, timeout)
-    return classes[table[:, 0].astype(int)], table[:, 1]
+    """Call the jar's "classify" or "confidence". Return the first and last column of its answer."""
+    if not len(distances):
+        return np.empty(0, int), np.empty(0)
+    columns = np.arange(len(codes))
+    table = client.call("predict", distances, method, codes, columns, timeout=timeout)
+    table = table.reshape(len(distances), -1)
+    return table[:, 0].astype(int), table[:, -1]

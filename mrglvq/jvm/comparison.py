@@ -7,27 +7,22 @@ right. So every move of ours can be checked against the unmodified jar, one run 
 
 import enum
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from mrglvq.checks import Array
-from mrglvq.dissimilarity.blocks import Blocks
 from mrglvq.jvm import backend, client
 from mrglvq.jvm.backend import likelihood, same
-from mrglvq.model import confidences, predicted_labels
-from mrglvq.training.em import em_moves
-from mrglvq.training.objective import LIKELIHOOD
-from mrglvq.training.problem import Problem
-from mrglvq.training.state import State
-
-#: Returns the prototypes at the start and after each move.
-Trainer = Callable[[Problem, Array], list[Array]]
+from mrglvq.model.rules import NearestRule
+from mrglvq.search.em import em_moves
+from mrglvq.search.objective import LIKELIHOOD
+from mrglvq.search.problem import Problem
+from mrglvq.search.state import State
 
 
-class Verdict(enum.StrEnum):
+class Agreement(enum.StrEnum):
     """The outcome of a check, from best to worst."""
 
     AGREES = "agrees"
@@ -36,14 +31,14 @@ class Verdict(enum.StrEnum):
     DISAGREES = "disagrees"
 
 
-def _worst(verdicts: list[Verdict]) -> Verdict:
-    return max(verdicts, key=list(Verdict).index)
+def _worst(verdicts: list[Agreement]) -> Agreement:
+    return max(verdicts, key=list(Agreement).index)
 
 
 class Check(NamedTuple):
     """One verdict, and the figures behind it."""
 
-    verdict: Verdict
+    verdict: Agreement
     detail: str
 
 
@@ -68,7 +63,7 @@ class Comparison:
     jar_likelihood: float | None
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Agreement:
         """The worst verdict of all checks."""
         return _worst([check.verdict for check in self.checks.values()])
 
@@ -104,7 +99,7 @@ def _breaks_the_jar(problem: Problem) -> bool:
 
 def _replay_step(
     problem: Problem, before: Array, slot: int, after: Array, timeout: float | None
-) -> tuple[Verdict, float]:
+) -> tuple[Agreement, float]:
     """Check one move, or with `after` equal to `before`, that there is none.
 
     Return the jar's likelihood for `before` as well.
@@ -117,18 +112,18 @@ def _replay_step(
             "train", reordered.matrix, reordered.row_class, first, timeout=timeout
         )[1]
     except TimeoutError:
-        return Verdict.KNOWN_FAULT, np.nan
+        return Agreement.KNOWN_FAULT, np.nan
     theirs, ours = reported[:2][-1], likelihood(problem, after)
     if same(theirs, ours):
-        verdict = Verdict.AGREES
+        verdict = Agreement.AGREES
     elif not same(ours, _first_move(problem, before, slot)):
-        verdict = Verdict.DISAGREES  # No tie or fault of the jar's excuses another move.
+        verdict = Agreement.DISAGREES  # No tie or fault of the jar's excuses another move.
     elif same(theirs, _first_move(reordered, first, 0)):
-        verdict = Verdict.TIE  # Only the order of the objects and slots made the difference.
+        verdict = Agreement.TIE  # Only the order of the objects and slots made the difference.
     elif _breaks_the_jar(problem) or (len(reported) > 1 and same(*reported[:2])):
-        verdict = Verdict.KNOWN_FAULT  # The latter is a move on rounding noise.
+        verdict = Agreement.KNOWN_FAULT  # The latter is a move on rounding noise.
     else:
-        verdict = Verdict.DISAGREES
+        verdict = Agreement.DISAGREES
     return verdict, reported[0]
 
 
@@ -139,11 +134,11 @@ def _replay(problem: Problem, path: list[Array], timeout: float | None) -> dict[
         slot = (int((before != after).argmax()) + 1) % len(before)
     verdicts, theirs, ours = [step[0] for step in steps], steps[0][1], likelihood(problem, path[0])
     excused = np.isnan(theirs) or problem.matrix.min() < 0
-    first = Verdict.KNOWN_FAULT if excused else Verdict.DISAGREES
+    first = Agreement.KNOWN_FAULT if excused else Agreement.DISAGREES
     tally = ", ".join(f"{verdict} {n}" for verdict, n in Counter(verdicts).items())
     return {
         "first likelihood": Check(
-            Verdict.AGREES if same(ours, theirs) else first,
+            Agreement.AGREES if same(ours, theirs) else first,
             f"ours {ours:.6f}, the jar's {theirs:.6f}",
         ),
         "replay": Check(_worst(verdicts), f"each move and the stop, {len(path)} in all ({tally})"),
@@ -152,30 +147,28 @@ def _replay(problem: Problem, path: list[Array], timeout: float | None) -> dict[
 
 def _predictions(problem: Problem, prototypes: Array, timeout: float | None) -> dict[str, Check]:
     distances, codes = problem.matrix[:, prototypes], problem.row_class[prototypes]
-    blocks, n = Blocks.of_matrix(distances, "D"), len(distances)
+    ours, n = NearestRule().decide(distances, codes), len(distances)
     labels = client.call("predict", problem.matrix, "classify", codes, prototypes, timeout=timeout)
     if len(prototypes) == n:  # The jar takes these columns for the prototypes'.
-        labels = backend.classify(blocks, codes, timeout)
-    equal = labels == predicted_labels(blocks, codes)
-    theirs = backend.confidence(blocks, codes, timeout)[1]
-    close = np.isclose(theirs, confidences(blocks, codes), rtol=0, atol=1e-12)
+        labels = backend.predict("classify", distances, codes, timeout)[0]
+    equal = labels == ours.code
+    theirs = backend.predict("confidence", distances, codes, timeout)[1]
+    close = np.isclose(theirs, ours.confidence, rtol=0, atol=1e-12)
     excused = (close | np.isnan(theirs) | (distances.min(axis=1) < 0)).all()
-    otherwise = Verdict.KNOWN_FAULT if excused else Verdict.DISAGREES
+    otherwise = Agreement.KNOWN_FAULT if excused else Agreement.DISAGREES
     return {
         "predictions": Check(
-            Verdict.AGREES if equal.all() else Verdict.DISAGREES, f"{equal.sum()} of {n} equal"
+            Agreement.AGREES if equal.all() else Agreement.DISAGREES, f"{equal.sum()} of {n} equal"
         ),
         "confidences": Check(
-            Verdict.AGREES if close.all() else otherwise, f"{close.sum()} of {n} equal"
+            Agreement.AGREES if close.all() else otherwise, f"{close.sum()} of {n} equal"
         ),
     }
 
 
-def compare(
-    problem: Problem, start: Array, timeout: float | None, trainer: Trainer = em_path
-) -> Comparison:
-    """Run all checks on what `trainer` does from `start`."""
-    path = trainer(problem, start)
+def compare(problem: Problem, start: Array, timeout: float | None) -> Comparison:
+    """Run all checks on what our search does from `start`."""
+    path = em_path(problem, start)
     ours = likelihood(problem, path[-1])
     checks = _predictions(problem, path[-1], timeout) | _replay(problem, path, timeout)
     try:
@@ -183,15 +176,15 @@ def compare(
             "train", problem.matrix, problem.row_class, start, timeout=timeout
         )
     except TimeoutError:
-        checks["free run"] = Check(Verdict.KNOWN_FAULT, "the jar had to be stopped")
+        checks["free run"] = Check(Agreement.KNOWN_FAULT, "the jar had to be stopped")
         return Comparison(checks, path[-1].tolist(), ours, None, None)
     true, replay = likelihood(problem, theirs), checks["replay"].verdict
     if same(true, ours) and same(true, reported[-1]):
-        verdict = Verdict.AGREES if (theirs == path[-1]).all() else Verdict.TIE
+        verdict = Agreement.AGREES if (theirs == path[-1]).all() else Agreement.TIE
     elif len(start) > 2:  # Only then can it confuse a slot with an object.
-        verdict = _worst([replay, Verdict.KNOWN_FAULT])
+        verdict = _worst([replay, Agreement.KNOWN_FAULT])
     else:
-        verdict = Verdict.DISAGREES if replay == Verdict.AGREES else replay
+        verdict = Agreement.DISAGREES if replay == Agreement.AGREES else replay
     detail = (
         f"true likelihood ours {ours:.6f}, the jar's {true:.6f} (it reports {reported[-1]:.6f})"
     )

@@ -9,22 +9,26 @@ from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike
 
-from mrglvq import checks, security
+from mrglvq import checks
 from mrglvq.checks import Array
-from mrglvq.classifier import PrototypeClassifier, Rule
 from mrglvq.dissimilarity import ids
-from mrglvq.model import predicted_labels
+from mrglvq.estimators.base import PrototypeClassifier
 from mrglvq.plot.plane import Plane, lay_out
 from mrglvq.plot.style import COLOURS, Drawing, axes, colour, literal, marker
+from mrglvq.security.rejection import RejectLike
 
 #: With more classes than this, names at the prototypes take the place of a legend.
 _LEGEND_LIMIT = 2 * len(COLOURS)
 
 
 def decision_regions(
-    clf: PrototypeClassifier, X: Any, y: ArrayLike | None = None, *,
-    embedding: ArrayLike | None = None, ax: Axes | None = None,
-) -> Drawing:  # fmt: skip
+    clf: PrototypeClassifier,
+    X: Any,
+    y: ArrayLike | None = None,
+    *,
+    embedding: ArrayLike | None = None,
+    ax: Axes | None = None,
+) -> Drawing:
     """Draw each class's region, the objects and the prototypes.
 
     With two features, the regions are exact. For a matrix, raw objects or more features, the
@@ -42,26 +46,36 @@ def decision_regions(
         Coordinates to use in place of classical scaling.
     """
     plane, shown, ax = lay_out(clf, X, embedding), _shown(X, y, clf.predict(X)), axes(ax)
-    n_classes, grid = len(clf.classes_), predicted_labels(plane.grid, clf.prototype_labels_)
+    n_classes, grid = len(clf.classes_), clf.model_.labels(plane.grid)
     regions = _image(
-        ax, plane, np.searchsorted(clf.classes_, grid), alpha=0.22,
+        ax,
+        plane,
+        np.searchsorted(clf.classes_, grid),
+        alpha=0.22,
         cmap=ListedColormap([colour(code) for code in range(n_classes)]),
-        vmin=-0.5, vmax=n_classes - 0.5, interpolation="nearest",
-    )  # fmt: skip
+        vmin=-0.5,
+        vmax=n_classes - 0.5,
+        interpolation="nearest",
+    )
     return Drawing(ax, {"regions": regions, **_foreground(ax, clf, plane, grid, shown)})
 
 
 def security_map(
-    clf: PrototypeClassifier, X: Any, y: ArrayLike | None = None, *, reject: Rule = None,
-    embedding: ArrayLike | None = None, ax: Axes | None = None,
-) -> Drawing:  # fmt: skip
+    clf: PrototypeClassifier,
+    X: Any,
+    y: ArrayLike | None = None,
+    *,
+    reject: RejectLike = None,
+    embedding: ArrayLike | None = None,
+    ax: Axes | None = None,
+) -> Drawing:
     """Draw label security as shades of grey, and ring the objects that are rejected.
 
     `reject` is a rule in place of the model's own. The rest is as in `decision_regions`; the
     rings follow the model itself, never the interpolation.
     """
     plane, verdicts = lay_out(clf, X, embedding), clf.verdicts(X)
-    grid = security.judge(plane.grid, clf.prototype_labels_, clf.fuzziness_, squared=clf.is_squared)
+    grid = clf.model_.verdicts(plane.grid)
     shown, ax = _shown(X, y, verdicts.label), axes(ax)
     shades = ListedColormap(np.linspace([0.45] * 3, [1.0] * 3, 256))
     image = _image(
@@ -85,7 +99,7 @@ def security_map(
 def _shown(X: Any, y: ArrayLike | None, predicted: Array) -> Array:
     if y is None:
         return predicted
-    return checks.as_truth(ids.aligned(y, X, ids.row_ids(X), "y"), predicted)
+    return checks.as_truth(ids.aligned(y, X, "y"), predicted)
 
 
 def _point_size(plane: Plane) -> float:
@@ -139,9 +153,15 @@ def _foreground(
     legend += [(handle, name) for name, handle in {"prototype": key, **(keys or {})}.items()]
     inches = ax.bbox.width / ax.figure.dpi
     drawn["legend"] = ax.legend(
-        *zip(*legend, strict=True), loc="upper center", bbox_to_anchor=(0.5, -0.13), frameon=False,
-        ncols=max(int(inches / 1.05), 2), fontsize="small", columnspacing=1, handletextpad=0.2,
-    )  # fmt: skip
+        *zip(*legend, strict=True),
+        loc="upper center",
+        bbox_to_anchor=(0.5, -0.13),
+        frameon=False,
+        ncols=max(int(inches / 1.05), 2),
+        fontsize="small",
+        columnspacing=1,
+        handletextpad=0.2,
+    )
     ax.set(xlabel=literal(plane.axis_names[0]), ylabel=literal(plane.axis_names[1]))
     return drawn
 

@@ -9,9 +9,9 @@ from sklearn.utils import get_tags
 
 from mrglvq import checks
 from mrglvq.checks import Array
-from mrglvq.classifier import PrototypeClassifier
 from mrglvq.dissimilarity import ids
-from mrglvq.dissimilarity.blocks import Blocks
+from mrglvq.dissimilarity.source import Dissimilarities, Stored
+from mrglvq.estimators.base import PrototypeClassifier
 
 _RESOLUTION, _LANDMARKS, _NEIGHBOURS = 300, 300, 12
 
@@ -23,7 +23,7 @@ class Plane(NamedTuple):
     prototypes: Array
     xs: Array
     ys: Array
-    grid: Blocks
+    grid: Dissimilarities
     axis_names: list[str]
 
 
@@ -66,7 +66,7 @@ def lay_out(clf: PrototypeClassifier, X: Any, embedding: ArrayLike | None) -> Pl
     names = getattr(clf, "feature_names_in_", None)
     asked = points if names is None else type(X)(points, columns=names)
     shown = ["feature 0", "feature 1"] if names is None else list(names)
-    grid = Blocks.of_matrix(clf.prototype_distances(asked), "The grid")
+    grid = Stored(clf.prototype_distances(asked), "The grid")
     return Plane(objects, prototypes, xs, ys, grid, shown)
 
 
@@ -76,9 +76,7 @@ def _embedded(clf: PrototypeClassifier, X: Any, embedding: ArrayLike | None) -> 
         raise ValueError(f"An embedding needs at least 3 objects, not {len(distances)}.")
     is_matrix = getattr(clf, "metric", None) == "precomputed"
     if embedding is not None:
-        objects = checks.as_matrix(
-            ids.aligned(embedding, X, ids.row_ids(X), "embedding"), "embedding"
-        )
+        objects = checks.as_matrix(ids.aligned(embedding, X, "embedding"), "embedding")
         if objects.shape != (len(distances), 2):
             raise ValueError(
                 f"embedding must have shape {(len(distances), 2)}, not {objects.shape}."
@@ -89,18 +87,14 @@ def _embedded(clf: PrototypeClassifier, X: Any, embedding: ArrayLike | None) -> 
     ):
         objects = embed(landmarks)
     else:
-        objects = embed(np.sqrt(distances) if clf.is_squared else distances)
+        objects = embed(np.sqrt(distances) if clf.model_.calibration.squared else distances)
     xs, ys, points = _grid(objects)
     # A point of the plane is no object. It borrows its distances from the objects around it.
     gaps, around = KDTree(objects).query(points, min(_NEIGHBOURS, len(objects)))
     weights = 1 / (gaps**2 + np.ptp(xs) ** 2 / 2500)
     weights = np.maximum(weights - 0.99 * weights[:, -1:], 0)
     weights /= weights.sum(axis=1, keepdims=True)
-    grid = Blocks(
-        len(points),
-        distances.shape[1],
-        lambda rows: np.einsum("pk,pkw->pw", weights[rows], distances[around[rows]]),
-    )
+    grid = Stored(np.einsum("pk,pkw->pw", weights, distances[around]), "The grid")
     # A prototype is drawn at the object nearest to it, which in training data is itself.
     return Plane(
         objects, objects[distances.argmin(axis=0)], xs, ys, grid, ["embedding 1", "embedding 2"]

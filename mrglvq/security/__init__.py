@@ -3,8 +3,10 @@
 Nothing here knows how the prototypes were found, so it serves any nearest-prototype model.
 """
 
-from mrglvq.security.calibration import cell_radii, fit_fuzziness
 from mrglvq.security.membership import (
+    cell_radii,
+    fit_fuzziness,
+    judge,
     label_security,
     memberships,
     prototype_memberships,
@@ -12,7 +14,7 @@ from mrglvq.security.membership import (
 )
 from mrglvq.security.rejection import Reject, Thresholds, UnreachableTargetWarning
 from mrglvq.security.report import Report, report
-from mrglvq.security.verdicts import Verdicts, judge
+from mrglvq.security.verdicts import Verdicts
 
 __all__ = [
     "Reject",

@@ -1,117 +1,121 @@
-"""Fitting the fuzziness and the cell radii to labelled objects."""
+"""From class distances to memberships, security and typicality."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from mrglvq import checks, decision
+from mrglvq import checks
 from mrglvq.checks import Array
-from mrglvq.security.membership import NegativeDistanceError, as_blocks, closeness, non_negative
+from mrglvq.security.decision import Decision
 
-#: Beyond this many objects, in all and per prototype, more of them hardly change the fit.
-_ENOUGH, _ENOUGH_PER_CELL = 1000, 20
-#: Classes further down an object's ranking have no membership to speak of.
-_RIVALS = 40
-#: No single object, however wrong its label, costs more log-loss than this probability does.
-_FLOOR = 1e-4
-#: How much flatter memberships are made, per ``sqrt(prototypes / objects)``, when the objects
-#: also chose the prototypes and so flatter them.
-_OPTIMISM = 0.6
+#: The fuzziness of the label-security thesis.
+FUZZINESS = 2.0
 
 
-class Calibration(NamedTuple):
-    """What a model needs for security and typicality. Negative distances give it neither.
+class NegativeDistanceError(ValueError):
+    """Memberships are ratios of distances, and undefined for negative ones."""
 
-    The fuzziness is for use with ``squared=False``.
+
+def is_negative(distances: Array) -> Array:
+    """Say which rows have an entry below zero by more than rounding noise."""
+    largest = distances.max(axis=1)
+    return np.asarray(distances.min(axis=1) < -np.where(largest > 0, 1e-6 * largest, 1e-12))
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """What turns a `Decision` into figures of trust.
+
+    Attributes
+    ----------
+    fuzziness : float or None
+        None if it was never fitted or set; memberships then take 2.
+    squared : bool
+        Whether the dissimilarities are squared distances, which halves the exponents.
+    origin : float or None
+        The dissimilarity that counts as no distance at all, as does any below it. It is 0 unless
+        training saw negative ones. None refuses negative dissimilarities.
+    ceiling : float or None
+        For dissimilarities that crowd below a largest value ``c``, ratios are taken of
+        ``-log(1 - d / c)``.
+    priors : ndarray of shape (n_classes,) or None
+        Factors that take the class weights out of the memberships again.
+    radii : ndarray of shape (n_prototypes,) or None
+        The typical dissimilarity in each prototype's cell.
     """
 
     fuzziness: float | None = None
+    squared: bool = False
+    origin: float | None = None
+    ceiling: float | None = None
+    priors: Array | None = None
     radii: Array | None = None
 
+    @property
+    def power(self) -> float:
+        """The power to which a ratio of distances is raised."""
+        return (1 if self.squared else 2) / ((self.fuzziness or FUZZINESS) - 1)
 
-def _best_power(distances: Array, codes: Array, truth: Array, weight: Array) -> float:
-    """Find the exponent with the least log-loss, on a grid that closes in on it."""
-    ratios = closeness(distances, codes)
-    logs = np.log(np.maximum(ratios, 1e-300)).astype(np.float32)
-    own, ranked = logs[np.arange(len(truth)), truth], -np.sort(-logs, axis=1)[:, :_RIVALS].T.copy()
-    # One object's worth of weight goes to the runner-up, so that classes that happen to be
-    # separable do not make the memberships crisp.
-    outcomes = np.stack([own, ranked[1]])
-    shares = np.outer([1, 1 / len(truth)], weight)
-    centre = 2.5
-    for step in 1.5, 0.5, 0.15, 0.05:
-        grid = centre + step * np.arange(-2, 3)
-        powers = np.exp(grid, dtype=np.float32)[:, None, None]
-        totals = np.exp(np.maximum(powers * ranked, -30)).sum(axis=1, keepdims=True)
-        fits = np.log(np.exp(np.maximum(powers * outcomes, -30)) / totals + _FLOOR)
-        centre = grid[(fits * shares).sum(axis=(1, 2)).argmax()]
-    return float(np.exp(centre))
+    def _from_origin(self, values: Array, decision: Decision) -> Array:
+        if not len(values) or (not self.origin and values.min() >= 0):
+            return values
+        if self.origin is None and (negative := is_negative(decision.distances)).any():
+            row = negative.argmax()
+            raise NegativeDistanceError(
+                "Label security is undefined for negative dissimilarities, and one to prototype "
+                f"{decision.winner[row]} is {decision.winner_distance[row]:g}. Add one constant to "
+                "all of them, or use a model that was trained or calibrated on such values."
+            )
+        return np.asarray(np.maximum(values - (self.origin or 0), 0))
 
+    def closeness(self, decision: Decision) -> Array:
+        """Return, per class, the distance of the predicted class over that of this one."""
+        distances = self._from_origin(decision.class_distances, decision)
+        if self.ceiling is not None:
+            span = self.ceiling - (self.origin or 0)
+            distances = -np.log1p(-np.minimum(distances / span, 1 - 2.0**-53))
+        least = distances.min(axis=1, keepdims=True)
+        ratios: Array = np.divide(least, distances, np.ones_like(distances), where=distances > 0)
+        return ratios
 
-def _fuzziness(power: float, squared: bool) -> float:
-    return 1 + (1 if squared else 2) / power
+    def memberships(self, decision: Decision) -> Array:
+        """Return each class's fuzzy c-means membership. The predicted class has the largest."""
+        with np.errstate(under="ignore"):
+            shares = self.closeness(decision) ** self.power
+            shares /= shares.sum(axis=1, keepdims=True)
+        # On a tie the first prototype wins, not the first class. The last bit says so.
+        tied = np.flatnonzero(shares.argmax(axis=1) != decision.code)
+        shares[tied, decision.code[tied]] = np.nextafter(shares[tied].max(axis=1), 1)
+        return shares
 
+    def chances(self, decision: Decision) -> Array:
+        """Return each class's chance of being the right one, whatever the class weights."""
+        shares = self.memberships(decision)
+        if self.priors is not None:
+            shares *= self.priors
+            shares /= shares.sum(axis=1, keepdims=True)
+        return shares
 
-def fit_fuzziness(
-    distances: ArrayLike, prototype_labels: ArrayLike, y: ArrayLike, *, squared: bool = False
-) -> float:
-    """Return the fuzziness whose memberships best predict the labels `y`, by log-loss.
+    def security(self, decision: Decision) -> Array:
+        """Return the chance that the predicted class is right."""
+        return np.asarray(self.chances(decision)[decision.rows, decision.code])
 
-    Use objects that did not choose the prototypes. The other parameters are those of
-    `memberships`.
-    """
-    blocks, codes = as_blocks(distances, prototype_labels)
-    classes = checks.training_labels(prototype_labels, None, "prototype_labels").classes
-    labels = checks.encode_labels(y, blocks.n_rows, "y")
-    known = {label: code for code, label in enumerate(classes.tolist())}
-    if unknown := [label for label in labels.classes.tolist() if label not in known]:
-        raise ValueError(f"y has the label {unknown[0]!r}, which no prototype has.")
-    truth = np.array([known[label] for label in labels.classes.tolist()])[labels.codes]
-    power = _best_power(blocks.map(np.asarray), codes, truth, np.ones(len(truth)))
-    return _fuzziness(power, squared)
-
-
-def cell_radii(distances: ArrayLike) -> Array:
-    """Return the median distance to each prototype from the objects that it wins.
-
-    Distances of zero are left out. A prototype that wins fewer than three objects gets the
-    median over all cells.
-
-    Examples
-    --------
-    >>> cell_radii([[0, 9], [1, 9], [2, 9], [4, 9], [9, 5]])
-    array([2., 3.])
-    """
-    matrix = checks.as_matrix(distances, "distances")
-    checks.check_finite(matrix, "distances")
-    winner = decision.winners(matrix)
-    nearest = non_negative(matrix)[np.arange(len(winner)), winner].astype(float)
-    winner, nearest = winner[nearest > 0], nearest[nearest > 0]
-    if not len(nearest):
-        return np.zeros(matrix.shape[1])
-    sizes = np.bincount(winner, minlength=matrix.shape[1])
-    ranked, first = nearest[np.lexsort((nearest, winner))], np.cumsum(sizes) - sizes
-    lower, upper = (ranked.take(first + half // 2, mode="clip") for half in (sizes - 1, sizes))
-    return np.asarray(np.where(sizes >= 3, (lower + upper) / 2, np.median(nearest)))
+    def typicality(self, decision: Decision, fuzziness: float = FUZZINESS) -> Array:
+        """Return how usual each object is for its nearest prototype; NaN without radii."""
+        if self.radii is None:
+            return np.full(len(decision.rows), np.nan)
+        nearest = self._from_origin(decision.winner_distance, decision)
+        power = Calibration(fuzziness, self.squared).power
+        with np.errstate(all="ignore"):
+            ratios = nearest / (self.radii[decision.winner] - (self.origin or 0))
+            return np.where(nearest > 0, 1 / (1 + ratios**power), 1.0)
 
 
-def calibrate(
-    read: Callable[[Array], Array], codes: Array, truth: Array, weight: Array
-) -> Calibration:
-    """Fit both on the training objects, whose class codes are `truth`.
-
-    `read` returns the distances to the prototypes for some of them.
-    """
-    rows = np.flatnonzero(weight)
-    step = max(len(rows) // max(_ENOUGH, _ENOUGH_PER_CELL * len(codes)), 1)
-    few = rows[np.argsort(truth[rows], kind="stable")][::step]
-    distances = read(few)
-    try:
-        radii = cell_radii(distances)
-    except NegativeDistanceError:
-        return Calibration()
-    power = _best_power(distances, codes, truth[few], weight[few])
-    power /= 1 + _OPTIMISM * np.sqrt(len(codes) / len(rows))
-    return Calibration(_fuzziness(float(power), squared=False), radii)
+def as_fuzziness(value: float) -> float:
+    """Check a fuzziness that the user gave."""
+    if isinstance(value, str) and value == "auto":
+        raise ValueError(
+            'fuzziness="auto" needs a model that was trained or calibrated. Pass a number above '
+            "1; mrglvq.security.fit_fuzziness finds one from labelled objects."
+        )
+    return checks.as_real(value, "fuzziness", above=1)

@@ -1,100 +1,51 @@
-"""Fuzzy c-means memberships and possibilistic typicality."""
+"""Memberships, security and typicality for any nearest-prototype model, as plain functions."""
+
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mrglvq import checks, decision
-from mrglvq.checks import Array
-from mrglvq.dissimilarity.blocks import Blocks
-from mrglvq.dissimilarity.matrix import read_only
-from mrglvq.jit import kernel
+from mrglvq import checks
+from mrglvq.checks import Array, Labels
+from mrglvq.dissimilarity.source import Stored
+from mrglvq.security.calibration import FUZZINESS, Calibration, NegativeDistanceError, as_fuzziness
+from mrglvq.security.decision import Decision
+from mrglvq.security.fitting import Examples, median_radii, with_fuzziness
+from mrglvq.security.verdicts import Verdicts, assess
 
-#: The fuzziness of the label-security thesis.
-FUZZINESS = 2.0
-
-
-class NegativeDistanceError(ValueError):
-    """Memberships are ratios of distances, and undefined for negative ones."""
+__all__ = ["NegativeDistanceError"]
 
 
-def exponent(fuzziness: float, squared: bool) -> float:
-    """Return the power to which a ratio of distances is raised."""
-    if isinstance(fuzziness, str) and fuzziness == "auto":
+def _checked(distances: ArrayLike, prototype_labels: ArrayLike | None) -> tuple[Stored, Labels]:
+    """Check the two inputs. Without labels, every prototype is a class of its own."""
+    matrix = checks.as_matrix(np.atleast_2d(checks.as_numbers(distances, "distances")), "distances")
+    given = np.arange(matrix.shape[1]) if prototype_labels is None else prototype_labels
+    labels = checks.encode_labels(given, name="prototype_labels")
+    if len(labels.codes) != matrix.shape[1] or not len(labels.codes):
         raise ValueError(
-            'fuzziness="auto" needs a model that was trained on non-negative dissimilarities. '
-            "Pass a number above 1; mrglvq.security.fit_fuzziness finds one from labelled objects."
+            f"distances must have a column per prototype, but it has {matrix.shape[1]} columns "
+            f"and there are {len(labels.codes)} prototype labels."
         )
-    return (1 if squared else 2) / (checks.as_real(fuzziness, "fuzziness", above=1) - 1)
+    return Stored(matrix, "distances"), labels
 
 
-def non_negative(distances: Array) -> Array:
-    """Set negative rounding noise to zero, and refuse truly negative distances."""
-    if not distances.size or distances.min() >= 0:
-        return distances
-    largest = distances.max(axis=1, keepdims=True)
-    negative = distances < -np.where(largest > 0, 1e-6 * largest, 1e-12)
-    if negative.any():
-        row, column = np.argwhere(negative)[0]
-        raise NegativeDistanceError(
-            f"Label security is undefined for negative dissimilarities, and one to prototype "
-            f"{column} is {distances[row, column]:g}. Add one constant to all dissimilarities, in "
-            "training too, so that none is negative; or use the confidence (the margin in "
-            "explain), which allows them."
-        )
-    return np.maximum(distances, 0)
+def _per_row(
+    measure: Callable[[Decision], Array], distances: ArrayLike, labels: ArrayLike | None
+) -> Array:
+    source, (_, codes) = _checked(distances, labels)
+    result = source.apply(lambda block: measure(Decision(block, codes)))
+    return result[0] if np.ndim(distances) < 2 else result
 
 
-@kernel
-def _class_minima(distances: Array, codes: Array, out: Array) -> None:
-    for i in range(len(distances)):
-        for k in range(len(codes)):
-            out[i, codes[k]] = min(out[i, codes[k]], distances[i, k])
-
-
-def closeness(distances: Array, codes: Array) -> Array:
-    """Return, per class, the distance to the winner over the distance to that class."""
-    nearest = np.full((len(distances), codes.max() + 1), np.inf)
-    _class_minima(read_only(non_negative(distances)), codes, nearest)
-    least = nearest.min(axis=1, keepdims=True)
-    ratios: Array = np.divide(least, nearest, out=np.ones_like(nearest), where=nearest > 0)
-    return ratios
-
-
-def block_memberships(distances: Array, codes: Array, power: float) -> Array:
-    """Return the memberships for a block of checked distances."""
-    with np.errstate(under="ignore"):
-        shares = closeness(distances, codes) ** power
-        shares /= shares.sum(axis=1, keepdims=True)
-    # On a tie the first prototype wins, not the first class. One unit in the last place says so.
-    predicted = codes[decision.winners(distances)]
-    tied = np.flatnonzero(shares.argmax(axis=1) != predicted)
-    shares[tied, predicted[tied]] = np.nextafter(shares[tied].max(axis=1), 1)
-    return shares
-
-
-def as_blocks(distances: ArrayLike | Blocks, prototype_labels: ArrayLike) -> tuple[Blocks, Array]:
-    """Check the two inputs that most functions here take. Return blocks and class codes."""
-    if not isinstance(distances, Blocks):
-        matrix = checks.as_matrix(
-            np.atleast_2d(checks.as_numbers(distances, "distances")), "distances"
-        )
-        distances = Blocks.of_matrix(matrix, "distances")
-    codes = checks.encode_labels(prototype_labels, name="prototype_labels").codes
-    if len(codes) != distances.width or not len(codes):
-        raise ValueError(
-            f"distances must have a column per prototype, but it has {distances.width} columns "
-            f"and there are {len(codes)} prototype labels."
-        )
-    return distances, codes
-
-
-def _like_input(result: Array, distances: ArrayLike | Blocks) -> Array:
-    one_row = not isinstance(distances, Blocks) and np.ndim(distances) < 2
-    return result[0] if one_row else result
+def _as_radii(radii: ArrayLike, distances: ArrayLike) -> Array:
+    values = np.atleast_1d(checks.as_numbers(radii, "radii"))
+    if values.shape != np.shape(distances)[-1:] or not (values >= 0).all():
+        raise ValueError(f"radii must be 0 or more, one per prototype, but they are {values}.")
+    return values
 
 
 def memberships(
-    distances: ArrayLike | Blocks,
+    distances: ArrayLike,
     prototype_labels: ArrayLike,
     fuzziness: float = FUZZINESS,
     *,
@@ -108,7 +59,7 @@ def memberships(
     Parameters
     ----------
     distances : array-like of shape (n, n_prototypes) or (n_prototypes,)
-        From objects to prototypes.
+        From objects to prototypes. None may be negative.
     prototype_labels : array-like of shape (n_prototypes,)
         The prototypes' labels.
     fuzziness : float
@@ -126,61 +77,151 @@ def memberships(
     >>> memberships([[1, 2, 2]], ["a", "b", "c"]).round(3)
     array([[0.667, 0.167, 0.167]])
     """
-    blocks, codes = as_blocks(distances, prototype_labels)
-    power = exponent(fuzziness, squared)
-    return _like_input(blocks.map(lambda block: block_memberships(block, codes, power)), distances)
+    calibration = Calibration(as_fuzziness(fuzziness), squared)
+    return _per_row(calibration.memberships, distances, prototype_labels)
 
 
 def prototype_memberships(
     distances: ArrayLike, fuzziness: float = FUZZINESS, *, squared: bool = False
 ) -> Array:
-    """Return `memberships` with every prototype as a class of its own."""
-    matrix = np.atleast_1d(checks.as_numbers(distances, "distances"))
-    return memberships(matrix, np.arange(matrix.shape[-1]), fuzziness, squared=squared)
+    """Return each object's membership of each prototype.
+
+    Parameters
+    ----------
+    distances, fuzziness, squared
+        As in `memberships`.
+
+    Returns
+    -------
+    ndarray of the shape of `distances`
+    """
+    return _per_row(Calibration(as_fuzziness(fuzziness), squared).memberships, distances, None)
 
 
 def label_security(
-    distances: ArrayLike | Blocks,
+    distances: ArrayLike,
     prototype_labels: ArrayLike,
     fuzziness: float = FUZZINESS,
     *,
     squared: bool = False,
 ) -> Array:
-    """Return each object's membership of its predicted class. See `memberships`."""
-    blocks, codes = as_blocks(distances, prototype_labels)
-    power = exponent(fuzziness, squared)
-    security = blocks.map(lambda block: block_memberships(block, codes, power).max(axis=1))
-    return _like_input(security, distances)
+    """Return each object's membership of its predicted class.
 
+    Parameters
+    ----------
+    distances, prototype_labels, fuzziness, squared
+        As in `memberships`.
 
-def block_typicality(distances: Array, radii: Array, power: float) -> Array:
-    """Return the typicalities for a block of checked distances."""
-    winner = decision.winners(distances)
-    nearest = non_negative(distances)[np.arange(len(winner)), winner].astype(float)
-    with np.errstate(all="ignore"):
-        return np.where(nearest > 0, 1 / (1 + (nearest / radii[winner]) ** power), 1.0)
+    Returns
+    -------
+    ndarray of shape (n,), or a number for one row
+    """
+    calibration = Calibration(as_fuzziness(fuzziness), squared)
+    return _per_row(calibration.security, distances, prototype_labels)
 
 
 def typicality(
-    distances: ArrayLike | Blocks,
-    radii: ArrayLike,
-    fuzziness: float = FUZZINESS,
-    *,
-    squared: bool = False,
+    distances: ArrayLike, radii: ArrayLike, fuzziness: float = FUZZINESS, *, squared: bool = False
 ) -> Array:
     """Return how usual each object is for its nearest prototype.
 
     It is ``1 / (1 + (d / radius) ** (2 / (fuzziness - 1)))``: 1 on the prototype, 0.5 at the
-    typical distance, and near 0 far from everything. `cell_radii` finds the `radii`.
+    typical distance, and near 0 far from everything.
+
+    Parameters
+    ----------
+    distances, fuzziness, squared
+        As in `memberships`.
+    radii : array-like of shape (n_prototypes,)
+        The typical distances, as from `cell_radii`.
+
+    Returns
+    -------
+    ndarray of shape (n,), or a number for one row
 
     Examples
     --------
     >>> typicality([[0, 9], [9, 2], [30, 6]], radii=[1, 2])
     array([1. , 0.5, 0.1])
     """
-    radii = np.atleast_1d(checks.as_numbers(radii, "radii"))
-    blocks, _ = as_blocks(distances, np.arange(len(radii)))
-    if not (radii >= 0).all():
-        raise ValueError(f"radii must be 0 or more, but they are {radii}.")
-    power = exponent(fuzziness, squared)
-    return _like_input(blocks.map(lambda block: block_typicality(block, radii, power)), distances)
+    calibration = Calibration(squared=squared, radii=_as_radii(radii, distances))
+    fuzziness = as_fuzziness(fuzziness)
+    return _per_row(lambda decision: calibration.typicality(decision, fuzziness), distances, None)
+
+
+def cell_radii(distances: ArrayLike) -> Array:
+    """Return the median distance to each prototype from the objects that it wins.
+
+    Distances of zero are left out. A prototype that wins fewer than three objects gets the
+    median over all cells.
+
+    Parameters
+    ----------
+    distances : array-like of shape (n, n_prototypes)
+        From objects to prototypes.
+
+    Returns
+    -------
+    ndarray of shape (n_prototypes,)
+
+    Examples
+    --------
+    >>> cell_radii([[0, 9], [1, 9], [2, 9], [4, 9], [9, 5]])
+    array([2., 3.])
+    """
+    source, labels = _checked(distances, None)
+    decision = Decision(source.apply(np.asarray), labels.codes)
+    Calibration().closeness(decision)  # It refuses negative distances.
+    return median_radii(decision)
+
+
+def fit_fuzziness(
+    distances: ArrayLike, prototype_labels: ArrayLike, y: ArrayLike, *, squared: bool = False
+) -> float:
+    """Return the fuzziness whose memberships best predict the true labels, by log-loss.
+
+    Parameters
+    ----------
+    distances, prototype_labels, squared
+        As in `memberships`. Use objects that did not choose the prototypes.
+    y : array-like of shape (n,)
+        Their true labels.
+    """
+    source, _ = _checked(distances, prototype_labels)
+    classes, codes = checks.training_labels(prototype_labels, None, "prototype_labels")
+    truth = checks.known_codes(y, classes, source.shape[0])
+    examples = Examples(Decision(source.apply(np.asarray), codes), truth, np.ones(len(truth)))
+    return with_fuzziness(Calibration(squared=squared), examples, may_cap=False).fuzziness or 0
+
+
+def judge(
+    distances: ArrayLike,
+    prototype_labels: ArrayLike,
+    fuzziness: float = FUZZINESS,
+    *,
+    squared: bool = False,
+    radii: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+) -> Verdicts:
+    """Predict labels with their security and typicality, in one pass over `distances`.
+
+    Parameters
+    ----------
+    distances, prototype_labels, fuzziness, squared
+        As in `memberships`.
+    radii : array-like of shape (n_prototypes,), optional
+        As in `typicality`, which is taken at fuzziness 2, where it does not saturate.
+    y : array-like of shape (n,), optional
+        The true labels, to mark the verdicts against.
+
+    Examples
+    --------
+    >>> verdicts = judge([[1, 2], [3, 1]], ["a", "b"], y=["a", "a"])
+    >>> verdicts.label.tolist(), verdicts.security.round(2), verdicts.correct
+    (['a', 'b'], array([0.8, 0.9]), array([ True, False]))
+    """
+    source, (classes, codes) = _checked(distances, prototype_labels)
+    radii = None if radii is None else _as_radii(radii, distances)
+    calibration = Calibration(as_fuzziness(fuzziness), squared, radii=radii)
+    verdicts = Verdicts(*source.map(lambda d: assess(Decision(d, codes), calibration, classes)))
+    return verdicts if y is None else verdicts.against(y)

@@ -3,7 +3,7 @@
 import numbers
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,11 @@ _REASONS = "", "between classes", "far from all prototypes", "no threshold is sa
 
 class UnreachableTargetWarning(UserWarning):
     """No threshold gave the target error on the held-out objects."""
+
+
+def _check_covers(thresholds: Mapping[Any, float], classes: Array) -> None:
+    if absent := [label for label in classes.tolist() if label not in thresholds]:
+        raise ValueError(f"There is no threshold for class {absent[0]!r}.")
 
 
 @dataclass(frozen=True)
@@ -54,8 +59,7 @@ class Thresholds:
         if not isinstance(self.security, Mapping):
             return self.security
         classes, codes = np.unique(verdicts.label, return_inverse=True)
-        if absent := [label for label in classes.tolist() if label not in self.security]:
-            raise ValueError(f"There is no threshold for class {absent[0]!r}.")
+        _check_covers(self.security, classes)
         return np.array([self.security[label] for label in classes.tolist()])[codes]
 
 
@@ -125,6 +129,8 @@ class Reject:
 
         With `per_class`, any of `classes` that was never predicted gets the common threshold.
         """
+        if isinstance(self.threshold, Mapping):
+            _check_covers(self.threshold, np.asarray(classes))
         if self.threshold is not None and not self.needs_held_out:
             return Thresholds(self.threshold)
         if held_out is None or held_out.correct is None or not len(held_out.correct):
@@ -136,23 +142,23 @@ class Reject:
         if self.outlier_rate is not None:
             if np.isnan(held_out.typicality).any():
                 raise ValueError("outlier_rate needs typicalities; pass radii to judge().")
-            far = float(np.quantile(held_out.typicality, self.outlier_rate, method="lower"))
+            levels, kept, _ = sweep(replace(held_out, security=-held_out.typicality))
+            far = -float(levels[np.searchsorted(kept, self.outlier_rate * kept[-1])])
         if self.threshold is not None:
             return Thresholds(self.threshold, far)
-        outlier = held_out.typicality < far
         # Outliers go first, whatever the threshold.
-        security, correct = np.where(outlier, -1.0, held_out.security), held_out.correct
-        chosen: Any = self._choose(security, correct)
+        security = np.where(held_out.typicality < far, -1.0, held_out.security)
+        held_out = replace(held_out, security=security)
+        chosen: Any = self._choose(held_out)
         if self.per_class:
             chosen = dict.fromkeys(np.asarray(classes).tolist(), chosen)
             for label in np.unique(held_out.label).tolist():
-                chosen[label] = self._choose(
-                    *(a[held_out.label == label] for a in (security, correct))
-                )
+                chosen[label] = self._choose(held_out.take(held_out.label == label))
         return Thresholds(chosen, far, self._check_reached(chosen))
 
-    def _choose(self, security: Array, correct: Array) -> float:
-        levels, kept, errors = sweep(security, correct)
+    def _choose(self, held_out: Verdicts) -> float:
+        levels, kept, errors = sweep(held_out)
+        total = kept[-1]
         kept, errors, levels = kept[levels >= 0], errors[levels >= 0], levels[levels >= 0]
         if not len(levels):
             return 0.0
@@ -165,7 +171,7 @@ class Reject:
             enough = np.flatnonzero(errors + 1 <= self.target_error * (kept + 1))
             return float(levels[enough[-1]]) if len(enough) else np.inf
         if self.target_coverage is not None:
-            return float(levels[np.abs(kept - self.target_coverage * len(security)).argmin()])
+            return float(levels[np.abs(kept - self.target_coverage * total).argmin()])
         if self.cost is not None:
             saved = self.cost * kept - errors
             return float(levels[::-1][saved[::-1].argmax()]) if saved.max() >= 0 else np.inf
@@ -189,12 +195,21 @@ class Reject:
         return False
 
 
-def as_rule(reject: "Reject | float | Mapping[Any, float]") -> Reject:
+RejectLike = Reject | float | Mapping[Any, float] | None
+
+
+def as_rule(reject: Reject | float | Mapping[Any, float]) -> Reject:
     """Read a bare threshold as a rule."""
     return reject if isinstance(reject, Reject) else Reject(threshold=reject)
 
 
-def sweep(security: Array, correct: Array) -> tuple[Array, Array, Array]:
-    """Lower a threshold through every level of `security`; count what is kept, and wrong."""
-    levels, level = np.unique(-security, return_inverse=True)
-    return -levels, np.bincount(level).cumsum(), np.bincount(level, ~correct).cumsum()
+def sweep(verdicts: Verdicts) -> tuple[Array, Array, Array]:
+    """Lower a threshold through every level of security; count what is kept, and wrong.
+
+    Weights are scaled so that they add up to as many objects as they are worth.
+    """
+    levels, level = np.unique(-verdicts.security, return_inverse=True)
+    weight = np.ones(len(level)) if verdicts.weight is None else verdicts.weight
+    weight = weight * (weight.sum() / (weight @ weight))
+    wrong = np.where(np.asarray(verdicts.correct), 0, weight)
+    return -levels, np.bincount(level, weight).cumsum(), np.bincount(level, wrong).cumsum()

@@ -92,9 +92,12 @@ class Report:
     def table(self, heading: str = "prototype") -> str:
         """Return the figures for each prototype."""
         rows = zip(
-            self.prototype_wins, self.prototype_certainty, self.kept_prototype_certainty,
-            self.prototype_labels, strict=True,
-        )  # fmt: skip
+            self.prototype_wins,
+            self.prototype_certainty,
+            self.kept_prototype_certainty,
+            self.prototype_labels,
+            strict=True,
+        )
         lines = [
             f"{k:>9}{wins:>8}{_cell(certainty, 11)}{_cell(kept)}  {label}"
             for k, (wins, certainty, kept, label) in enumerate(rows)
@@ -153,7 +156,7 @@ def report(
     kept = ~thresholds.rejects(verdicts)
     certainty = mean_by_group(winner, correct, len(labels))
     kept_certainty = mean_by_group(winner[kept], correct[kept], len(labels))
-    levels, n_kept, errors = sweep(security, correct)
+    levels, n_kept, errors = sweep(verdicts)
     accuracy, bins = 1 - errors / n_kept, _reliability(security, correct)
     return Report(
         n_objects=n,

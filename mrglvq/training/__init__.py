@@ -1,1 +1,1 @@
-"""Choosing prototypes."""
+"""From settings and data to a fitted model, without scikit-learn."""

@@ -4,23 +4,30 @@ import functools
 import warnings
 from abc import abstractmethod
 from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
-from mrglvq import checks, decision
-from mrglvq.checks import Array, Labels, Seed
-from mrglvq.classifier import PrototypeClassifier, as_vectors, class_labels
+from mrglvq import checks
+from mrglvq.checks import Array, Labels
 from mrglvq.dissimilarity import ids
-from mrglvq.dissimilarity.blocks import Blocks
-from mrglvq.security import Verdicts
-from mrglvq.security.calibration import calibrate
-from mrglvq.training.fitting import deal_folds
-from mrglvq.training.neural_gas import relational_neural_gas
+from mrglvq.dissimilarity.metric import Metric
+from mrglvq.estimators.base import PrototypeClassifier, check_targets, view
+from mrglvq.model.fitted import Model
+from mrglvq.model.parts import Input, Prototypes
+from mrglvq.search.neural_gas import relational_neural_gas
+from mrglvq.security.calibration import Calibration
+from mrglvq.security.decision import Decision
+from mrglvq.security.fitting import Examples
+from mrglvq.training import calibrating
+from mrglvq.training.data import checked_objects
+from mrglvq.training.settings import SecuritySettings, holds_out
+from mrglvq.validation.folds import deal_folds
+from mrglvq.validation.out_of_fold import OutOfFold
 from mrglvq.vector.optimiser import Solution
 
 _threadpools = functools.cache(ThreadpoolController)
@@ -45,24 +52,15 @@ def spread_out(X: Array, K: int, generator: np.random.Generator) -> Array:
     return np.asarray(gas.coefficients @ sample)
 
 
-def prototype_distances(X: Array, W: Array, omega: Array | None = None) -> Blocks:
-    """Return squared distances to `W`, computed from differences so that zeros are exact."""
-
-    def read(rows: slice) -> Array:
-        if omega is None:
-            block = cdist(X[rows], W, "sqeuclidean")
-        elif omega.ndim == 2:
-            block = cdist((X[rows] - W[0]) @ omega.T, (W - W[0]) @ omega.T, "sqeuclidean")
-        else:
-            projected = ((X[rows] - w) @ matrix.T for w, matrix in zip(W, omega, strict=True))
-            block = np.column_stack([np.einsum("ij,ij->i", Z, Z) for Z in projected])
-        checks.check_finite(block, "The squared distance to the prototypes", rows.start)
-        return np.asarray(block)
-
-    return Blocks(len(X), len(W), read, thread_safe=omega is None)
+def checked_vectors(X: Any) -> tuple[Array, Input, float]:
+    """Return the vectors, what a model of them takes, and the unit in which to train."""
+    vectors, takes = checked_objects(X, Metric("projected"))
+    metric = Metric("projected").fitted(vectors)
+    return vectors.astype(float, copy=False), replace(takes, metric=metric), metric.unit
 
 
-class VectorClassifier(PrototypeClassifier):
+@dataclass(eq=False, repr=False)
+class VectorClassifier(SecuritySettings, PrototypeClassifier):
     """A classifier whose prototypes are free vectors, under a squared distance.
 
     Attributes
@@ -77,71 +75,98 @@ class VectorClassifier(PrototypeClassifier):
         If False, `fit` also warned.
     """
 
-    prototypes_per_class: int | Mapping[Any, int]
-    max_iter: int
-    tol: float
-    random_state: Seed
+    prototypes_per_class: int | Mapping[Any, int] = 1
+    _: KW_ONLY
+    max_iter: int = 1000
+    tol: float = 1e-3
+
+    loss_curve_ = view("record.history")
+    n_iter_ = view("record.n_iterations")
+    converged_ = view("record.converged")
 
     @property
-    def is_squared(self) -> bool:
-        """Whether the distances are squared."""
-        return True
+    def omega_(self) -> Array | None:
+        """The learned matrix, or one per prototype."""
+        metric = self.model_.input.metric
+        return None if metric is None else (metric.options or {}).get("omega")
 
     @abstractmethod
-    def _train(self, X: Array, targets: Array, W: Array, codes: Array) -> Solution:
-        """Improve the prototypes `W`, of classes `codes`. `X` is centred."""
+    def _train(self, X: Array, targets: Array, start: Prototypes, unit: float) -> Solution:
+        """Improve the prototypes in `start`. They and `X` are centred, and divided by `unit`."""
 
-    def _targets(self, y: Any, n_objects: int) -> tuple[Labels, Array]:
+    def _targets(self, y: Any, aligned: Any, n_objects: int) -> tuple[Labels, Array]:
         """Return the labels, and targets of shape (n_classes, n_objects)."""
-        labels = class_labels(y, n_objects)
+        labels = checks.training_labels(aligned, n_objects, "y")
+        check_targets(y, labels.classes)
         return labels, labels.codes == np.arange(len(labels.classes))[:, None]
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn from vectors `X`, of shape (n, n_features), and their labels `y`."""
+        """Learn the prototypes, and calibrate the model.
+
+        Parameters
+        ----------
+        X : array-like of shape (m, n_features)
+            The vectors.
+        y : array-like of shape (m,)
+            Their labels.
+
+        Returns
+        -------
+        self
+        """
         self._forget()
-        vectors = as_vectors(self, X, reset=True).astype(float, copy=False)
-        y = ids.aligned(y, X, ids.row_ids(X), "y")
-        labels, targets = self._targets(y, len(vectors))
-        shares = checks.as_shares(self.prototypes_per_class, labels, "prototypes_per_class")
-        checks.as_count(self.max_iter, "max_iter")
-        checks.as_real(self.tol, "tol", above=0)
-        hold_out, generator = self._wants_held_out(), checks.as_generator(self.random_state)
-        centre, codes = vectors.mean(axis=0), np.repeat(np.arange(len(shares)), shares)
-        centred = np.ascontiguousarray(vectors - centre)
-        if (largest := np.abs(centred).max()) > 1e150:
-            raise ValueError(
-                f"X has values near {largest:.0e}, whose squares overflow. Rescale it."
-            )
-        # The products are small. Threads over blocks of objects do better than BLAS's own.
-        with _threadpools().limit(limits=1, user_api="blas"):
-            W = np.vstack(
-                [spread_out(centred[labels.codes == c], K, generator) for c, K in enumerate(shares)]
-            )
-            (W, *omega), history, self.converged_ = self._train(centred, targets, W, codes)
-        self.prototypes_, self.omega_ = W + centre, omega[0] if omega else None
-        self.loss_curve_, self.n_iter_ = np.array(history), len(history)
-        if not self.converged_:
+        checks.check_parameters(vars(self))
+        vectors, takes, _ = checked_vectors(X)
+        labels, targets = self._targets(y, ids.aligned(y, X, "y"), len(vectors))
+        hold_out, generator = holds_out(self), checks.as_generator(self.random_state)
+        model, decision = self._model(vectors, takes, labels, targets, generator)
+        if not model.record.converged:
             warn_unconverged(self)
-        distances = prototype_distances(vectors, self.prototypes_, self.omega_).map(np.asarray)
-        calibration = calibrate(distances.__getitem__, codes, labels.codes, np.ones(len(vectors)))
-        held_out = self._held_out(vectors, y, labels, generator) if hold_out else None
-        self.classes_, self.prototype_labels_ = labels.classes, labels.classes[codes]
-        self._finish(
-            calibration, decision.winners(distances), labels.classes[labels.codes], held_out
-        )
+        calibrating.check_skill(Examples(decision, labels.codes, np.ones(len(vectors))))
+        if hold_out:
+            seed, ones = int(generator.integers(2**63)), np.ones(len(vectors))
+
+            def learner(rows: Array) -> tuple[Decision, Calibration]:
+                rest = np.delete(np.arange(len(vectors)), rows)
+                known = labels._replace(codes=labels.codes[rest]), targets[:, rest]
+                fold, _ = self._model(vectors[rest], takes, *known, np.random.default_rng(seed))
+                return _decide(fold, vectors[rows]), fold.calibration
+
+            held = OutOfFold(deal_folds(labels.codes, ones, ones > 0, self.n_folds, seed), learner)
+            model = model.changed(held_out=held.verdicts(labels.classes, labels.codes, ones))
+        self.model_ = model.rejecting(self.reject)
         return self
 
-    def _held_out(
-        self, X: Array, y: Any, labels: Labels, generator: np.random.Generator
-    ) -> Verdicts:
-        everyone, seed = np.ones(len(X), bool), int(generator.integers(2**63))
-        folds, parts = deal_folds(labels.codes, everyone, everyone, int(self.n_folds), seed), []
-        for rows in folds:
-            rest = np.delete(np.arange(len(X)), rows)
-            model = clone(self).set_params(reject=None, hold_out=False, random_state=seed)
-            model.fit(X[rest], y.iloc[rest] if hasattr(y, "iloc") else np.asarray(y)[rest])
-            parts.append(model.verdicts(X[rows], labels.classes[labels.codes[rows]]))
-        return Verdicts.pooled(parts, folds)
+    def _model(
+        self, X: Array, takes: Input, labels: Labels, targets: Array, generator: np.random.Generator
+    ) -> tuple[Model, Decision]:
+        """Return a calibrated model, and its decision on `X`."""
+        assert takes.metric is not None
+        shares = checks.as_shares(self.prototypes_per_class, labels, "prototypes_per_class")
+        unit, codes = takes.metric.unit, np.repeat(np.arange(len(shares)), shares)
+        centred = np.ascontiguousarray(X / unit)
+        centred -= (centre := centred.mean(axis=0))
+        # The products are small. Threads over blocks of objects do better than BLAS's own.
+        with _threadpools().limit(limits=1, user_api="blas"):
+            W = [spread_out(centred[labels.codes == c], K, generator) for c, K in enumerate(shares)]
+            start = Prototypes(labels.classes, codes, objects=np.vstack(W))
+            (moved, *omega), history, converged = self._train(centred, targets, start, unit)
+        metric = replace(takes.metric, options={"omega": omega[0]} if omega else {})
+        prototypes = replace(start, objects=(moved + centre) * unit)
+        model = Model(prototypes, input=replace(takes, metric=metric))
+        decision = _decide(model, X)
+        calibration = calibrating.calibrate(
+            Calibration(None if isinstance(self.fuzziness, str) else float(self.fuzziness), True),
+            lambda rows: model.decide(decision.distances[rows]),
+            labels.codes,
+            np.ones(len(X)),
+            np.ones(len(shares)),
+            len(codes),
+        )
+        record = calibrating.cells(decision, labels.codes, history)
+        record = replace(record, n_iterations=len(history), converged=bool(converged))
+        return model.changed(calibration=calibration, record=record), decision
 
-    def _distances(self, X: Any) -> Blocks:
-        return prototype_distances(as_vectors(self, X, reset=False), self.prototypes_, self.omega_)
+
+def _decide(model: Model, vectors: Array) -> Decision:
+    return model.decide(model.read(vectors).apply(np.asarray))

@@ -1,17 +1,19 @@
 """Fuzzy c-means clustering (Bezdek, 1981)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.base import ClusterMixin
 
-from mrglvq import checks, decision, security
+from mrglvq import checks
 from mrglvq.checks import Array, Seed
-from mrglvq.classifier import as_vectors
-from mrglvq.security.membership import FUZZINESS
-from mrglvq.vector.base import prototype_distances, spread_out, warn_unconverged
+from mrglvq.estimators.base import ModelEstimator, view
+from mrglvq.model.fitted import Model
+from mrglvq.model.parts import Prototypes, Record
+from mrglvq.security.calibration import FUZZINESS, Calibration, as_fuzziness
+from mrglvq.vector.base import checked_vectors, spread_out, warn_unconverged
 
 
 def _as_start(memberships: ArrayLike, n_objects: int, K: int) -> Array:
@@ -24,7 +26,8 @@ def _as_start(memberships: ArrayLike, n_objects: int, K: int) -> Array:
     return np.asarray(U / U.sum(axis=1, keepdims=True))
 
 
-class FuzzyCMeans(ClusterMixin, BaseEstimator):
+@dataclass(eq=False, repr=False)
+class FuzzyCMeans(ClusterMixin, ModelEstimator):
     """Clusters to which every object belongs by degrees.
 
     Parameters
@@ -49,59 +52,81 @@ class FuzzyCMeans(ClusterMixin, BaseEstimator):
         Each training object's nearest centre.
     """
 
-    def __init__(
-        self,
-        n_clusters: int = 3,
-        *,
-        fuzziness: float = FUZZINESS,
-        initial_memberships: ArrayLike | None = None,
-        max_iter: int = 1000,
-        tol: float = 1e-4,
-        random_state: Seed = None,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.fuzziness = fuzziness
-        self.initial_memberships = initial_memberships
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+    n_clusters: int = 3
+    _: KW_ONLY
+    fuzziness: float = FUZZINESS
+    initial_memberships: ArrayLike | None = None
+    max_iter: int = 1000
+    tol: float = 1e-4
+    random_state: Seed = None
+
+    cluster_centers_ = view("prototypes.objects")
+    labels_ = view("record.assignments")
+    n_iter_ = view("record.n_iterations")
+    converged_ = view("record.converged")
 
     def fit(self, X: Any, y: None = None) -> Self:
-        """Alternate between centres and memberships until the memberships settle."""
-        X = as_vectors(self, X, reset=True).astype(float)
-        K = checks.as_count(self.n_clusters, "n_clusters")
+        """Alternate between centres and memberships until the memberships settle.
+
+        Parameters
+        ----------
+        X : array-like of shape (m, n_features)
+            The vectors.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        self._forget()
+        checks.check_parameters(vars(self))
+        (X, takes, unit), K = checked_vectors(X), int(self.n_clusters)
         if len(X) < K:
             raise ValueError(f"n_clusters={K} is more than the objects, n_samples={len(X)}.")
-        fuzziness = checks.as_real(self.fuzziness, "fuzziness", above=1)
-        tol = checks.as_real(self.tol, "tol", above=0)
-        centres = spread_out(X, K, checks.as_generator(self.random_state))
-        given = self.initial_memberships
-        U = self._memberships(X, centres) if given is None else _as_start(given, len(X), K)
-        self.n_iter_, self.converged_ = 0, False
-        while self.n_iter_ < checks.as_count(self.max_iter, "max_iter") and not self.converged_:
+        centres = unit * spread_out(X / unit, K, checks.as_generator(self.random_state))
+        calibration = Calibration(as_fuzziness(self.fuzziness), squared=True, origin=0.0)
+        prototypes = Prototypes(np.arange(K), np.arange(K), objects=centres)
+        model = Model(prototypes, input=takes, calibration=calibration)
+        source, given = model.read(X), self.initial_memberships  # It follows `centres`.
+        U = model.answer(source, calibration.memberships)
+        U, steps, converged = U if given is None else _as_start(given, len(X), K), 0, False
+        while steps < self.max_iter and not converged:
             alive = U.any(axis=0)  # A centre that attracts nothing stays where it is.
-            pull = (U[:, alive] / U[:, alive].max(axis=0)) ** fuzziness
+            pull = (U[:, alive] / U[:, alive].max(axis=0)) ** self.fuzziness
             centres[alive] = pull.T @ X / pull.sum(axis=0)[:, None]
-            before, U = U, self._memberships(X, centres)
-            self.n_iter_, self.converged_ = self.n_iter_ + 1, bool(np.abs(U - before).max() < tol)
-        self.cluster_centers_, self.labels_ = centres, U.argmax(axis=1)
-        if not self.converged_:
+            before, U = U, model.answer(source, calibration.memberships)
+            steps, converged = steps + 1, bool(np.abs(U - before).max() < self.tol)
+        record = Record(n_iterations=steps, converged=converged, assignments=U.argmax(axis=1))
+        self.model_ = model.changed(record=record)
+        if not converged:
             warn_unconverged(self)
         return self
 
-    def _memberships(self, X: Array, centres: Array) -> Array:
-        distances = prototype_distances(X, centres)
-        return security.memberships(
-            distances, np.arange(len(centres)), self.fuzziness, squared=True
-        )
-
     def memberships(self, X: Any) -> Array:
-        """Return each object's membership of each cluster."""
-        check_is_fitted(self, "cluster_centers_")
-        return self._memberships(as_vectors(self, X, reset=False), self.cluster_centers_)
+        """Return each object's membership of each cluster.
+
+        Parameters
+        ----------
+        X : array-like of shape (n, n_features)
+            The vectors.
+
+        Returns
+        -------
+        ndarray of shape (n, n_clusters)
+        """
+        return self.fitted_model().answer(self._read(X), self.model_.calibration.memberships)
 
     def predict(self, X: Any) -> Array:
-        """Return each object's nearest centre."""
-        check_is_fitted(self, "cluster_centers_")
-        blocks = prototype_distances(as_vectors(self, X, reset=False), self.cluster_centers_)
-        return blocks.map(decision.winners)
+        """Return each object's nearest centre.
+
+        Parameters
+        ----------
+        X : array-like of shape (n, n_features)
+            The vectors.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+        """
+        return self.fitted_model().labels(self._read(X))

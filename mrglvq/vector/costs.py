@@ -7,8 +7,8 @@ shape (n_classes, n): 1 for an object's class, or probabilities.
 import numpy as np
 from scipy.special import expit
 
-from mrglvq import decision
 from mrglvq.checks import Array
+from mrglvq.search.objective import margin
 
 _TINY = 1e-100
 
@@ -17,12 +17,10 @@ def glvq(distances: Array, codes: Array, targets: Array, beta: float | None) -> 
     """Return the sum of ``mu``, or with a `beta`, of ``1 / (1 + exp(-beta mu))``."""
     is_own = targets[codes] > 0
     sides = np.where(is_own, distances, np.inf), np.where(is_own, np.inf, distances)
-    everyone, (friend, foe) = (
-        np.arange(distances.shape[1]),
-        (decision.winners(side.T) for side in sides),
-    )
+    everyone = np.arange(distances.shape[1])
+    friend, foe = (side.argmin(axis=0) for side in sides)
     own, other = distances[friend, everyone], distances[foe, everyone]
-    cost, slope = decision.margin(own, other), 2 / (own + other + _TINY) ** 2
+    cost, slope = margin(own, other), 2 / (own + other + _TINY) ** 2
     if beta is not None:
         cost = expit(beta * cost)
         slope *= beta * cost * (1 - cost)

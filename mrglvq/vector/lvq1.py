@@ -1,15 +1,14 @@
 """Kohonen's LVQ1, which has a rule in place of a cost."""
 
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
 from mrglvq import checks
-from mrglvq.checks import Array, Seed
-from mrglvq.classifier import Rule
-from mrglvq.jit import fast_kernel
-from mrglvq.threads import ENTRIES_PER_CALL, slices
+from mrglvq.checks import Array
+from mrglvq.model.parts import Prototypes
+from mrglvq.runtime.jit import fast_kernel
+from mrglvq.runtime.threads import ENTRIES_PER_CALL, slices
 from mrglvq.vector.base import VectorClassifier
 from mrglvq.vector.optimiser import Solution
 
@@ -35,6 +34,7 @@ def _present(X: Array, truth: Array, order: Array, W: Array, codes: Array, rate:
     return errors
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class LVQ1(VectorClassifier):
     """The winner moves towards an object of its class, and away from any other.
 
@@ -52,31 +52,11 @@ class LVQ1(VectorClassifier):
     The others are those of `GLVQ`.
     """
 
-    def __init__(
-        self,
-        prototypes_per_class: int | Mapping[Any, int] = 1,
-        *,
-        learning_rate: float = 0.05,
-        max_iter: int = 200,
-        tol: float = 1e-3,
-        fuzziness: float | str = "auto",
-        reject: Rule = None,
-        hold_out: bool = False,
-        n_folds: int = 5,
-        random_state: Seed = None,
-    ) -> None:
-        self.prototypes_per_class = prototypes_per_class
-        self.learning_rate = learning_rate
-        self.max_iter = max_iter
-        self.tol = tol
-        self.fuzziness = fuzziness
-        self.reject = reject
-        self.hold_out = hold_out
-        self.n_folds = n_folds
-        self.random_state = random_state
+    learning_rate: float = 0.05
+    max_iter: int = 200
 
-    def _train(self, X: Array, targets: Array, W: Array, codes: Array) -> Solution:
-        rate = checks.as_real(self.learning_rate, "learning_rate", above=0, below=1)
+    def _train(self, X: Array, targets: Array, start: Prototypes, unit: float) -> Solution:
+        W, codes, rate = start.objects, start.codes, float(self.learning_rate)
         generator, truth = checks.as_generator(self.random_state), targets.argmax(axis=0)
         history, still = [], self.tol * X.std()
         for epoch in range(int(self.max_iter)):

@@ -1,15 +1,15 @@
 """The models that are trained by gradient: a distance and a cost each."""
 
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
 from mrglvq import checks
-from mrglvq.checks import Array, Labels, Seed
-from mrglvq.classifier import Rule, as_vectors
+from mrglvq.checks import Array, Labels
+from mrglvq.model.parts import Prototypes
+from mrglvq.model.reading import checked_objects
 from mrglvq.vector import costs
 from mrglvq.vector.base import VectorClassifier
 from mrglvq.vector.optimiser import Cost, Solution, optimise
@@ -18,11 +18,10 @@ _BETA = 8.0
 
 
 def _glvq_cost(codes: Array, beta: float | None) -> Cost:
-    beta = None if beta is None else checks.as_real(beta, "beta", above=0)
     return lambda distances, targets: costs.glvq(distances, codes, targets, beta)
 
 
-def _unit(X: Array, axis: int | None = None) -> Array:
+def _spread(X: Array, axis: int | None = None) -> Array:
     """Return the spread of centred data, or 1 where it has none."""
     spread = np.sqrt(np.mean(X * X, axis=axis))
     return np.where(spread > 1e-12 * spread.max(), spread, 1)
@@ -31,7 +30,7 @@ def _unit(X: Array, axis: int | None = None) -> Array:
 def _first_omega(X: Array, W: Array, rank: int | None) -> Array:
     """Return the identity, or the `rank` directions in which prototypes and data spread most."""
     n_features = X.shape[1]
-    if rank is None or checks.as_count(rank, "rank") == n_features:
+    if rank is None or rank == n_features:
         return np.eye(n_features)
     if rank > n_features:
         raise ValueError(f"rank is {rank}, but X has only {n_features} feature(s).")
@@ -39,6 +38,7 @@ def _first_omega(X: Array, W: Array, rank: int | None) -> Array:
     return np.ascontiguousarray(directions.T[::-1][: int(rank)])
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class GLVQ(VectorClassifier):
     """Generalized learning vector quantization (Sato and Yamada, 1995).
 
@@ -61,80 +61,41 @@ class GLVQ(VectorClassifier):
     ['a', 'b']
     """
 
-    def __init__(
-        self,
-        prototypes_per_class: int | Mapping[Any, int] = 1,
-        *,
-        beta: float | None = _BETA,
-        max_iter: int = 1000,
-        tol: float = 1e-4,
-        fuzziness: float | str = "auto",
-        reject: Rule = None,
-        hold_out: bool = False,
-        n_folds: int = 5,
-        random_state: Seed = None,
-    ) -> None:
-        self.prototypes_per_class = prototypes_per_class
-        self.beta = beta
-        self.max_iter = max_iter
-        self.tol = tol
-        self.fuzziness = fuzziness
-        self.reject = reject
-        self.hold_out = hold_out
-        self.n_folds = n_folds
-        self.random_state = random_state
+    beta: float | None = _BETA
+    tol: float = 1e-4
 
-    def _train(self, X: Array, targets: Array, W: Array, codes: Array) -> Solution:
-        unit, cost = _unit(X), _glvq_cost(codes, self.beta)  # The cost does not depend on the unit.
-        solution = optimise(cost, X / unit, targets, [W / unit], self.max_iter, self.tol)
-        return solution._replace(parameters=[solution.parameters[0] * unit])
+    def _train(self, X: Array, targets: Array, start: Prototypes, unit: float) -> Solution:
+        W, codes = start.objects, start.codes
+        # The cost does not depend on the scale.
+        spread, cost = _spread(X), _glvq_cost(codes, self.beta)
+        solution = optimise(cost, X / spread, targets, [W / spread], self.max_iter, self.tol)
+        return solution._replace(parameters=[solution.parameters[0] * spread])
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class _MatrixGLVQ(VectorClassifier):
     """GLVQ under ``|Omega (x - w)|^2``."""
 
-    _local: bool
+    _local: ClassVar[bool]
 
-    def __init__(
-        self,
-        prototypes_per_class: int | Mapping[Any, int] = 1,
-        *,
-        rank: int | None = None,
-        beta: float | None = _BETA,
-        max_iter: int = 1000,
-        tol: float = 1e-3,
-        fuzziness: float | str = "auto",
-        reject: Rule = None,
-        hold_out: bool = False,
-        n_folds: int = 5,
-        random_state: Seed = None,
-    ) -> None:
-        self.prototypes_per_class = prototypes_per_class
-        self.rank = rank
-        self.beta = beta
-        self.max_iter = max_iter
-        self.tol = tol
-        self.fuzziness = fuzziness
-        self.reject = reject
-        self.hold_out = hold_out
-        self.n_folds = n_folds
-        self.random_state = random_state
+    rank: int | None = None
+    beta: float | None = _BETA
 
-    def _train(self, X: Array, targets: Array, W: Array, codes: Array) -> Solution:
+    def _train(self, X: Array, targets: Array, start: Prototypes, unit: float) -> Solution:
+        W, codes = start.objects, start.codes
         # Omega absorbs each feature's unit, so training runs on standardised features.
-        unit, cost = _unit(X, axis=0), _glvq_cost(codes, self.beta)
-        X, W = X / unit, W / unit
+        spread, cost = _spread(X, axis=0), _glvq_cost(codes, self.beta)
+        X, W = X / spread, W / spread
         omega = _first_omega(X, W, self.rank)
-        start = [W, np.tile(omega, (len(W), 1, 1)) if self._local else omega]
-        solution = optimise(cost, X, targets, start, self.max_iter, self.tol)
-        W, omega = solution.parameters[0] * unit, solution.parameters[1] / unit
+        first = [W, np.tile(omega, (len(W), 1, 1)) if self._local else omega]
+        solution = optimise(cost, X, targets, first, self.max_iter, self.tol)
+        W, omega = solution.parameters[0] * spread, solution.parameters[1] / spread
         trace = np.square(omega).sum() / (len(W) if self._local else 1)
         return solution._replace(parameters=[W, omega / np.sqrt(trace)])
 
     @property
     def relevance_matrix_(self) -> Array:
         """``Omega^T Omega``, scaled to a (mean) trace of 1. Its diagonal ranks the features."""
-        check_is_fitted(self, "prototype_labels_")
         assert self.omega_ is not None
         return np.asarray(self.omega_.mT @ self.omega_)
 
@@ -158,11 +119,23 @@ class GMLVQ(ClassNamePrefixFeaturesOutMixin, TransformerMixin, _MatrixGLVQ):
         return len(self.omega_)
 
     def transform(self, X: Any) -> Array:
-        """Project `X` so that the learned distance is Euclidean, most relevant direction first."""
-        check_is_fitted(self, "prototype_labels_")
-        assert self.omega_ is not None
-        _, lengths, directions = np.linalg.svd(self.omega_, full_matrices=False)
-        return np.asarray(as_vectors(self, X, reset=False) @ directions.T * lengths)
+        """Project vectors so that the learned distance is Euclidean.
+
+        Parameters
+        ----------
+        X : array-like of shape (n, n_features)
+            The vectors.
+
+        Returns
+        -------
+        ndarray of shape (n, rank)
+            The most relevant direction comes first.
+        """
+        takes = self.fitted_model().input
+        assert takes.metric is not None
+        vectors = checked_objects(X, takes, takes.metric, self._caller())
+        _, lengths, directions = np.linalg.svd(np.asarray(self.omega_), full_matrices=False)
+        return np.asarray(vectors @ directions.T * lengths)
 
 
 class LGMLVQ(_MatrixGLVQ):
@@ -171,6 +144,7 @@ class LGMLVQ(_MatrixGLVQ):
     _local = True
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class CELVQ(VectorClassifier):
     """Cross-entropy LVQ (Villmann and co-workers, 2018); with crisp labels, RSLVQ.
 
@@ -194,39 +168,19 @@ class CELVQ(VectorClassifier):
     The others are those of `GLVQ`.
     """
 
-    def __init__(
-        self,
-        prototypes_per_class: int | Mapping[Any, int] = 1,
-        *,
-        cost: str = "cross-entropy",
-        matrix: bool = False,
-        rank: int | None = None,
-        bandwidth: float = 1.0,
-        max_iter: int = 1000,
-        tol: float = 1e-3,
-        fuzziness: float | str = "auto",
-        reject: Rule = None,
-        hold_out: bool = False,
-        n_folds: int = 5,
-        random_state: Seed = None,
-    ) -> None:
-        self.prototypes_per_class = prototypes_per_class
-        self.cost = cost
-        self.matrix = matrix
-        self.rank = rank
-        self.bandwidth = bandwidth
-        self.max_iter = max_iter
-        self.tol = tol
-        self.fuzziness = fuzziness
-        self.reject = reject
-        self.hold_out = hold_out
-        self.n_folds = n_folds
-        self.random_state = random_state
+    cost: str = "cross-entropy"
+    matrix: bool = False
+    rank: int | None = None
+    bandwidth: float = 1.0
 
-    def _targets(self, y: Any, n_objects: int) -> tuple[Labels, Array]:
-        if y is None or (given := np.asarray(y)).ndim != 2 or given.shape[1] == 1:
-            return super()._targets(y, n_objects)
-        targets = checks.as_matrix(y, "y").astype(float)
+    def _bandwidth(self, unit: float) -> float:
+        """Return the bandwidth in the model's unit, short of where the squares would overflow."""
+        return min(max(float(self.bandwidth) / unit, 1e-70), 1e70)
+
+    def _targets(self, y: Any, aligned: Any, n_objects: int) -> tuple[Labels, Array]:
+        if y is None or (given := np.asarray(aligned)).ndim != 2 or given.shape[1] == 1:
+            return super()._targets(y, aligned, n_objects)
+        targets = checks.as_matrix(aligned, "y").astype(float)
         if len(targets) != n_objects:
             raise ValueError(f"y has {len(targets)} rows for {n_objects} objects.")
         if not (valid := (targets >= 0).all(axis=1) & (abs(targets.sum(axis=1) - 1) < 1e-4)).all():
@@ -245,29 +199,43 @@ class CELVQ(VectorClassifier):
             )
         return Labels(classes, codes), targets
 
-    def _train(self, X: Array, targets: Array, W: Array, codes: Array) -> Solution:
-        checks.check_choice(self.cost, ("cross-entropy", "slvq"), "cost")
+    def _train(self, X: Array, targets: Array, start: Prototypes, unit: float) -> Solution:
+        W, codes = start.objects, start.codes
         if self.rank is not None and not self.matrix:
             raise ValueError("rank is that of the learned matrix; it goes with matrix=True.")
-        bandwidth = checks.as_real(self.bandwidth, "bandwidth", above=0)
-        unit = _unit(X, axis=0) if self.matrix else np.array(bandwidth)
-        X, start = X / unit, [W / unit]
+        bandwidth = self._bandwidth(unit)
+        spread = _spread(X, axis=0) if self.matrix else np.array(bandwidth)
+        X, first = X / spread, [W / spread]
         if self.matrix:
-            start.append(_first_omega(X, start[0], self.rank))
+            first.append(_first_omega(X, first[0], self.rank))
         cost = costs.likelihood_ratio if self.cost == "slvq" else costs.cross_entropy
         limit = 1.0 if self.cost == "slvq" else np.inf
         bounds = list(zip(X.min(axis=0), X.max(axis=0), strict=True)) * len(W)
-        bounds += [(-limit, limit)] * sum(omega.size for omega in start[1:])
+        bounds += [(-limit, limit)] * sum(omega.size for omega in first[1:])
         solution = optimise(
-            lambda d, t: cost(d, codes, t), X, targets, start, self.max_iter, self.tol, bounds
+            lambda d, t: cost(d, codes, t), X, targets, first, self.max_iter, self.tol, bounds
         )
         W, *omega = solution.parameters
         return solution._replace(
-            parameters=[W * unit, *(part * bandwidth / unit for part in omega)]
+            parameters=[W * spread, *(part * bandwidth / spread for part in omega)]
         )
 
     def class_probabilities(self, X: Any) -> Array:
-        """Return the model's own ``p(c | x)``. `predict_proba` gives fuzzy memberships instead."""
-        blocks = self._blocks(X)
-        is_of_class = self.prototype_labels_[:, None] == self.classes_
-        return blocks.map(lambda d: costs.log_density(d.T / self.bandwidth**2)[1].T @ is_of_class)
+        """Return the model's own ``p(c | x)``. `predict_proba` gives fuzzy memberships instead.
+
+        Parameters
+        ----------
+        X : array-like of shape (n, n_features)
+            The vectors.
+
+        Returns
+        -------
+        ndarray of shape (n, n_classes)
+        """
+        source, metric = self._read(X), self.model_.input.metric
+        assert metric is not None
+        is_of_class, width = (
+            self.prototype_labels_[:, None] == self.classes_,
+            self._bandwidth(metric.unit),
+        )
+        return source.apply(lambda d: costs.log_density(d.T / width**2)[1].T @ is_of_class)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from mrglvq.checks import Array
-from mrglvq.threads import slices, spread
+from mrglvq.runtime.threads import slices, spread
 from mrglvq.vector.distances import squared_distances
 
 #: Takes distances and targets, and returns the summed cost and its gradient.
@@ -39,9 +39,14 @@ def mean_cost(cost: Cost, X: Array, targets: Array, parameters: list[Array]) -> 
 
 
 def optimise(
-    cost: Cost, X: Array, targets: Array, start: list[Array], max_iter: int, tol: float,
+    cost: Cost,
+    X: Array,
+    targets: Array,
+    start: list[Array],
+    max_iter: int,
+    tol: float,
     bounds: list[tuple[float, float]] | None = None,
-) -> Solution:  # fmt: skip
+) -> Solution:
     """Minimise `cost` from `start`."""
     ends, history = np.cumsum([part.size for part in start]).tolist(), []
 

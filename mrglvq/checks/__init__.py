@@ -1,0 +1,63 @@
+"""Valid input, and the messages for what is not."""
+
+from mrglvq.checks.arrays import (
+    Array,
+    as_matrix,
+    as_numbers,
+    as_square,
+    as_vectors,
+    check_both_halves,
+    check_finite,
+    lacks_upper_half,
+    plain,
+)
+from mrglvq.checks.labels import (
+    Labels,
+    as_labels,
+    as_truth,
+    as_weights,
+    class_factors,
+    encode_labels,
+    known_codes,
+    training_labels,
+)
+from mrglvq.checks.parameters import (
+    Seed,
+    as_count,
+    as_generator,
+    as_indices,
+    as_real,
+    as_shares,
+    as_start,
+    check_choice,
+    check_parameters,
+)
+
+__all__ = [
+    "Array",
+    "Labels",
+    "Seed",
+    "as_count",
+    "as_generator",
+    "as_indices",
+    "as_labels",
+    "as_matrix",
+    "as_numbers",
+    "as_real",
+    "as_shares",
+    "as_square",
+    "as_start",
+    "as_truth",
+    "as_vectors",
+    "as_weights",
+    "check_both_halves",
+    "check_choice",
+    "check_finite",
+    "check_parameters",
+    "class_factors",
+    "encode_labels",
+    "known_codes",
+    "lacks_upper_half",
+    "plain",
+    "training_labels",
+]

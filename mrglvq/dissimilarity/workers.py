@@ -1,0 +1,71 @@
+"""Evaluating blocks of a metric on joblib's workers.
+
+The objects are pickled once, and travel only with the first task of each worker, which keeps
+them. A worker that lacks them, say one that replaced a dead one, hands its task back.
+"""
+
+import pickle
+import uuid
+from collections.abc import Generator
+from functools import cached_property
+
+import cloudpickle
+import joblib
+import numpy as np
+
+from mrglvq.checks import Array
+from mrglvq.dissimilarity.metric import Pairs
+from mrglvq.runtime.threads import row_blocks
+
+_TASKS_PER_WORKER = 16
+_kept: dict[str, Pairs] = {}
+
+
+def _task(token: str, parcel: bytes | None, rows: bytes, columns: bytes) -> Array | None:
+    # Everything arrives as bytes. joblib would scatter arrays, which Dask cannot restore when
+    # the worker that holds them dies.
+    pairs = _kept.get(token)
+    if pairs is None and parcel is not None:
+        pairs = pickle.loads(parcel)
+        _kept.clear()
+        _kept[token] = pairs
+    if pairs is None:
+        return None
+    return pairs.block(np.frombuffer(rows, np.int64), np.frombuffer(columns, np.int64))
+
+
+def _packed(positions: Array) -> bytes:
+    return positions.astype(np.int64).tobytes()
+
+
+class Workers:
+    """The `count` workers that joblib gives for `n_jobs`."""
+
+    def __init__(self, pairs: Pairs, n_jobs: int | None) -> None:
+        self.count: int = joblib.effective_n_jobs(n_jobs)
+        self._pairs, self._n_jobs = pairs, n_jobs
+        self._token, self._delivered = uuid.uuid4().hex, False
+
+    @cached_property
+    def _parcel(self) -> bytes:
+        return bytes(cloudpickle.dumps(self._pairs))
+
+    def blocks(
+        self, rows: Array, columns: Array, entries: int
+    ) -> Generator[tuple[slice, Array], None, None]:
+        """Yield parts of `rows` with their blocks, of at most `entries` each."""
+        entries = min(entries, len(rows) * len(columns) // (_TASKS_PER_WORKER * self.count))
+        parts, across = row_blocks(len(rows), len(columns), entries), _packed(columns)
+        while parts:
+            wave = parts if self._delivered else parts[: self.count]
+            parcel, parts = None if self._delivered else self._parcel, parts[len(wave) :]
+            run = joblib.Parallel(self._n_jobs, batch_size=1, return_as="generator")
+            task = joblib.delayed(_task)
+            blocks = run(task(self._token, parcel, _packed(rows[part]), across) for part in wave)
+            self._delivered = True
+            for part, block in zip(wave, blocks, strict=True):
+                if block is None:
+                    parts.append(part)
+                    self._delivered = False
+                else:
+                    yield part, block

@@ -1,0 +1,1 @@
+"""The scikit-learn fronts: parameters in, a fitted model out."""

@@ -1,0 +1,1 @@
+"""Compiling kernels, and using threads, memory and files safely."""

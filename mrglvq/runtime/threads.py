@@ -1,0 +1,84 @@
+"""Running serial kernels on several cores.
+
+numba's own `prange` does not survive `fork` or concurrent callers; a thread pool does.
+"""
+
+import functools
+import itertools
+import os
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+#: Jobs of fewer matrix entries than this finish before a second thread wakes up.
+WORTH_A_THREAD = 250_000
+#: Matrix entries per kernel call. Ctrl-C waits for the call to return.
+ENTRIES_PER_CALL = 1 << 24
+
+
+@functools.cache
+def thread_count() -> int:
+    """Return the number of usable cores, or ``NUMBA_NUM_THREADS`` where it is set."""
+    if asked := os.environ.get("NUMBA_NUM_THREADS"):
+        return max(int(asked), 1)
+    import joblib
+
+    return int(joblib.cpu_count())
+
+
+@functools.cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(thread_count(), thread_name_prefix="mrglvq")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+def spread(function: Callable[[Task], Result], tasks: Sequence[Task], entries: int) -> list[Result]:
+    """Map `function` over `tasks`, on several threads if `entries` of work repay that."""
+    if entries < WORTH_A_THREAD or (helpers := min(thread_count(), len(tasks)) - 1) < 1:
+        return [function(task) for task in tasks]
+    results: dict[int, Result] = {}
+    waiting = iter(range(len(tasks)))
+
+    def work() -> None:
+        try:
+            for position in waiting:
+                results[position] = function(tasks[position])
+        finally:
+            deque(waiting, maxlen=0)  # After an error or Ctrl-C, the other threads stop too.
+
+    futures = [_pool().submit(work) for _ in range(helpers)]
+    work()
+    for future in futures:
+        if not future.cancel():
+            future.result()
+    return [results[position] for position in range(len(tasks))]
+
+
+def spread_evenly(function: Callable[[slice], None], length: int, width: int) -> None:
+    """Call `function` on slices of `length` items that take `width` entries of work each."""
+    if length * width < WORTH_A_THREAD:
+        function(slice(None))
+        return
+    # The calling thread takes the first slice, and more than its share while the others wake.
+    head_start = WORTH_A_THREAD // (2 * width)
+    step = min(-(-(length - head_start) // thread_count()), ENTRIES_PER_CALL // width) or 1
+    edges = [0, *range(step + head_start, length, step), length]
+    spread(function, [slice(*pair) for pair in itertools.pairwise(edges)], length * width)
+
+
+def slices(length: int, step: int) -> list[slice]:
+    """Cut ``range(length)`` into slices of `step` items; the last may be shorter."""
+    step = max(step, 1)
+    return [slice(start, min(start + step, length)) for start in range(0, length, step)]
+
+
+def row_blocks(rows: int, width: int, entries: int = 1 << 19) -> list[slice]:
+    """Cut a `rows` x `width` matrix into blocks of whole rows with about `entries` each."""
+    return slices(rows, entries // max(width, 1))

@@ -1,0 +1,70 @@
+"""What a search is asked for, and what it returns."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from mrglvq.checks import Array
+from mrglvq.model.rules import NearestRule, Rule
+from mrglvq.search.problem import Problem
+
+#: Called after every move.
+Tick = Callable[[], object]
+
+
+class Recipe(NamedTuple):
+    """How to search.
+
+    Attributes
+    ----------
+    size : int or ndarray of shape (n_classes,)
+        A total that the search shares out among the classes, or fixed shares. 0 is the default.
+    beta : float, optional
+        The sigmoid's steepness; by default it follows from the margins.
+    start : ndarray, optional
+        The columns to start from, in place of neural gas.
+    """
+
+    size: int | Array
+    search: str = "em"
+    loss: str = "likelihood"
+    beta: float | None = None
+    start: Array | None = None
+    restarts: int = 1
+    n_jobs: int | None = None
+
+    def default_size(self, n_objects: int, n_classes: int) -> int:
+        """Return three prototypes per class or ``sqrt(objects)``, up to 100, whichever is more."""
+        wanted = max(3 * n_classes, min(round(n_objects**0.5), 100))
+        return int(max(n_classes, min(wanted, n_objects // 2)))
+
+    def sized(self, codes: Array, weight: Array) -> "Recipe":
+        """Return the recipe; if it has no size, with the default for these objects."""
+        if np.any(self.size):
+            return self
+        return self._replace(size=self.default_size(int(np.count_nonzero(weight)), codes.max() + 1))
+
+    def shares(self, sizes: Array, weights: Array) -> Array:
+        """Return how many prototypes each class starts with, given its size and total weight."""
+        if not isinstance(self.size, int):
+            return np.minimum(self.size, sizes)
+        # Deal them out in rounds, larger classes first, to those with objects left.
+        by_size = np.argsort(-weights.round(9), kind="stable")
+        dealt = np.nonzero(np.arange(min(self.size, sizes.max()))[:, None] < sizes[by_size])[1]
+        return np.bincount(by_size[dealt[: self.size]], minlength=len(sizes))
+
+
+class Result(NamedTuple):
+    """The columns chosen in `problem`, and the objective under `beta`, move by move."""
+
+    problem: Problem
+    prototypes: Array
+    history: list[float]
+    beta: float
+    rule: Rule = NearestRule()
+
+    @property
+    def codes(self) -> Array:
+        """The prototypes' classes."""
+        return self.problem.column_class[self.prototypes]

@@ -1,0 +1,98 @@
+"""What a rule makes of some objects' dissimilarities to the prototypes."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from mrglvq.checks import Array
+
+SMALLEST = float(np.finfo(np.float64).smallest_subnormal)
+
+
+class once:
+    """Like `functools.cached_property`, whose lock in Python 3.11 lets one thread run at a time."""
+
+    def __init__(self, method: Callable[[Any], Array]) -> None:
+        self._method, self.__doc__ = method, method.__doc__
+
+    def __get__(self, instance: Any, owner: type) -> Array:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = vars(instance)[self._method.__name__] = self._method(instance)
+        return value
+
+
+class Decision:
+    """The nearest prototype's class wins, and the first prototype on a tie.
+
+    Each attribute has a row per object, and is worked out when it is first read. Another rule
+    overrides `class_distances` and `code`.
+
+    Parameters
+    ----------
+    distances : ndarray of shape (n, n_prototypes)
+        From the objects to the prototypes.
+    prototype_codes : ndarray of shape (n_prototypes,)
+        The prototypes' classes, counted from 0 with none left out.
+    """
+
+    def __init__(self, distances: Array, prototype_codes: Array) -> None:
+        self.distances, self.prototype_codes = distances, prototype_codes
+
+    @once
+    def rows(self) -> Array:
+        """0, 1, 2, ... for picking one entry from each row."""
+        return np.arange(len(self.distances))
+
+    @once
+    def winner(self) -> Array:
+        """The nearest prototype."""
+        return np.asarray(self.distances.argmin(axis=1))
+
+    @once
+    def winner_distance(self) -> Array:
+        """The dissimilarity to it."""
+        return self.distances[self.rows, self.winner].astype(float)
+
+    @once
+    def class_distances(self) -> Array:
+        """A column per class: the dissimilarity to its nearest prototype."""
+        # Column by column is several times faster than along each short row.
+        nearest = np.full((self.prototype_codes.max() + 1, len(self.distances)), np.inf)
+        for code, column in zip(self.prototype_codes.tolist(), self.distances.T, strict=True):
+            np.minimum(nearest[code], column, out=nearest[code])
+        return nearest.T
+
+    @once
+    def code(self) -> Array:
+        """The predicted class."""
+        return self.prototype_codes[self.winner]
+
+    @once
+    def _other_classes(self) -> Array:
+        others = self.class_distances.copy("K")
+        others[self.rows, self.code] = np.inf
+        return others
+
+    @once
+    def confidence(self) -> Array:
+        """``(d- - d+) / (|d-| + |d+|)`` for the two best classes: 0 on the boundary, at most 1."""
+        # Halved, the sum of the largest floats does not overflow.
+        own = self.class_distances[self.rows, self.code] / 2
+        other = self._other_classes.min(axis=1) / 2
+        with np.errstate(invalid="ignore"):  # With one class there is no other.
+            return np.asarray((other - own) / (abs(other) + abs(own) + SMALLEST))
+
+    def explanation(self) -> dict[str, Array]:
+        """Return the columns of `explain` that depend on the rule, with prototypes by position."""
+        same_class = self.prototype_codes == self.code[:, None]
+        rival = np.where(same_class, np.inf, self.distances).argmin(axis=1)
+        return {
+            "prototype": self.winner,
+            "distance": self.winner_distance,
+            "rival_label": self.prototype_codes[rival],
+            "rival": rival,
+            "rival_distance": self.distances[self.rows, rival].astype(float),
+            "margin": self.confidence,
+        }

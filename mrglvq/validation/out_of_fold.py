@@ -1,0 +1,53 @@
+"""The one loop over folds: each object is decided by a model that did not see it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mrglvq.checks import Array
+from mrglvq.security import Verdicts
+from mrglvq.security.calibration import Calibration
+from mrglvq.security.decision import Decision
+from mrglvq.security.verdicts import assess
+
+#: Trains without some rows. Returns its decision on those, and its calibration.
+Learner = Callable[[Array], tuple[Decision, Calibration]]
+
+
+class OutOfFold:
+    """Run `learner` once per fold, and keep its decisions with every class's distance.
+
+    Attributes
+    ----------
+    rows, fold : ndarray of shape (n,)
+        The objects that were held out, in ascending order, and the fold of each. All results
+        are in this order.
+    """
+
+    def __init__(self, folds: Sequence[Array], learner: Learner) -> None:
+        self._parts = [learner(rows) for rows in folds]
+        self._order = np.argsort(np.concatenate(folds), kind="stable")
+        self.rows = np.concatenate(folds)[self._order]
+        self.fold = np.repeat(np.arange(len(folds)), list(map(len, folds)))[self._order]
+
+    def gather(self, question: Callable[[Decision, Calibration], Array]) -> Array:
+        """Put a `question` to each fold's decision and calibration, and join the answers."""
+        return np.concatenate([question(*part) for part in self._parts])[self._order]
+
+    @property
+    def code(self) -> Array:
+        """The predicted classes."""
+        return self.gather(lambda decision, _: decision.code)
+
+    @property
+    def class_distances(self) -> Array:
+        """A column per class."""
+        return self.gather(lambda decision, _: decision.class_distances)
+
+    def verdicts(self, classes: Array, truth: Array, weight: Array) -> Verdicts:
+        """Return the verdicts, marked. The class codes in `truth` and `weight` are of all rows."""
+        parts = [Verdicts(*assess(*part, classes)) for part in self._parts]
+        verdicts, weight = Verdicts.pooled(parts).take(self._order), weight[self.rows]
+        correct = self.code == truth[self.rows]
+        return replace(verdicts, correct=correct, weight=weight if np.ptp(weight) else None)

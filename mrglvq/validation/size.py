@@ -1,0 +1,68 @@
+"""Cross-validating a search, and choosing the number of prototypes by it.
+
+A fold is the same problem with some weights set to zero, so it copies nothing and evaluates no
+metric again.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from mrglvq.checks import Array
+from mrglvq.model.parts import SizeCurve
+from mrglvq.search.choice import choose
+from mrglvq.search.problem import Problem
+from mrglvq.search.recipe import Recipe, Result, Tick
+from mrglvq.security.calibration import Calibration
+from mrglvq.security.decision import Decision
+from mrglvq.validation.folds import deal_folds
+from mrglvq.validation.out_of_fold import OutOfFold
+
+
+class Validation(NamedTuple):
+    """The folds of a problem, and the seed of the searches in them."""
+
+    problem: Problem
+    folds: list[Array]
+    seed: int
+    tick: Tick
+
+    @classmethod
+    def of(
+        cls, problem: Problem, n_folds: int, generator: np.random.Generator, tick: Tick
+    ) -> "Validation":
+        """Deal the folds."""
+        seed, candidate = int(generator.integers(2**63)), problem.row_column >= 0
+        folds = deal_folds(problem.row_class, problem.weight, candidate, n_folds, seed)
+        return cls(problem, folds, seed, tick)
+
+    def run(
+        self, recipe: Recipe, calibrate: Callable[[Result], Calibration] = lambda _: Calibration()
+    ) -> OutOfFold:
+        """Search once without each fold. No search starts from what a held-out object chose."""
+
+        def learner(rows: Array) -> tuple[Decision, Calibration]:
+            rest, generator = self.problem.without(rows), np.random.default_rng(self.seed)
+            result, _ = choose(rest, recipe._replace(start=None, restarts=1), generator, self.tick)
+            distances = self.problem.entries(rows, result.prototypes)
+            return result.rule.decide(distances, result.codes), calibrate(result)
+
+        return OutOfFold(self.folds, learner)
+
+    def size_curve(self, recipe: Recipe) -> SizeCurve:
+        """Try sizes that grow by half, from one per class to four times the default."""
+        problem, available = self.problem, self.problem.class_sizes()
+        default = recipe.default_size(len(problem.rows), len(available))
+        largest = max(len(available), min(4 * default, available.sum() // 2))
+        steps = np.round(len(available) * 1.5 ** np.arange(30))
+        sizes = np.unique(steps.clip(max=largest).astype(int))
+
+        def accuracies(size: int) -> Array:
+            held = self.run(recipe._replace(size=size))
+            weight, right = problem.weight[held.rows], held.code == problem.row_class[held.rows]
+            return np.bincount(held.fold, weight * right) / np.bincount(held.fold, weight)
+
+        scores = np.array([accuracies(size) for size in sizes.tolist()])
+        errors = scores.std(axis=1) / np.sqrt(max(scores.shape[1] - 1, 1))
+        return SizeCurve(sizes, scores.mean(axis=1), errors)
