@@ -19,8 +19,13 @@ function result = mrglvq_call(command, varargin)
   if isempty(python)
     if ispc, python = 'python'; else, python = 'python3'; end
   end
-  [status, output] = system(sprintf('%s -P -m mrglvq.matlab %s %s 2>&1', ...
-                                    quote(python), quote(files{1}), quote(files{2})));
+  home = getenv('HOME');
+  if strncmp(python, '~/', 2) && ~isempty(home), python = [home, python(2:end)]; end
+  command = sprintf('%s -P -m mrglvq.matlab %s %s', quote(python), quote(files{1}), quote(files{2}));
+  % MATLAB captures standard error itself, and may run csh, which does not know 2>&1.
+  % Octave always runs sh.
+  if exist('OCTAVE_VERSION', 'builtin'), command = [command, ' 2>&1']; end
+  [status, output] = system(command);
   if status ~= 0 || ~exist(files{2}, 'file')
     error('mrglvq:noPython', ['Could not run the Python package mrglvq with "%s". Name a Python ' ...
           'that has it with setenv(''MRGLVQ_PYTHON'', ''/path/to/python'').\n%s'], python, output);
@@ -36,7 +41,9 @@ end
 
 function value = pack(value)
   if isa(value, 'MedianRelationalGLVQModel')
-    value = {value.getFileText()};
+    value = {getFileText(value)};
+  elseif (isa(value, 'categorical') || isa(value, 'string')) && any(ismissing(value(:)))
+    error('mrglvq:input', 'The label at position %d is undefined.', find(ismissing(value(:)), 1) - 1);
   elseif ischar(value) || isa(value, 'string') || isa(value, 'categorical')
     value = cellstr(value);
   end
@@ -64,7 +71,8 @@ function text = quote(text)
   if ispc
     text = ['"', text, '"'];
   else
-    text = ['''', strrep(text, '''', '''\'''''), ''''];
+    % csh expands ! even between single quotes, so that also goes outside them, escaped.
+    text = ['''', regexprep(text, '([''!])', '''\\$1'''), ''''];
   end
 end
 

@@ -8,6 +8,7 @@ store characters differently.
 import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -88,14 +89,14 @@ def _label_security(D2: Any, text: list[str], fuzziness: Any) -> Any:
 
 def _load(path: list[str]) -> dict[str, Any]:
     """Keep the file's own text, so that saving it again loses nothing."""
-    text = file.read_text(path[0])
+    text = file.read_text(Path(path[0]).expanduser())
     with naming(path[0]):
         return _described(file.loads(text).model, text)
 
 
 def _save(text: list[str], path: list[str]) -> list[float]:
     _model(text)
-    file.write(text[0], path[0])
+    file.write(text[0], Path(path[0]).expanduser())
     return []
 
 

@@ -287,3 +287,17 @@ def test_commands_start_without_the_heavy_libraries(run, line, absent):
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     assert "numpy" in imported
     assert not set(absent.split()) & set(imported)
+
+
+def test_objects_without_a_label_are_left_out_and_keep_their_columns(run, tmp_path, capsys):
+    np.save("D.npy", D)
+    (tmp_path / "some.txt").write_text("\n".join(["NA"] * 30 + [f"c{k}" for k in Y[30:]]))
+    assert "the 30 such objects" in run("train D.npy some.txt -o m.json", 1)
+    with pytest.raises(SystemExit):
+        cli.main(["train", "D.npy", "some.txt", "-o", "m.json", "--unlabelled", "drop"])
+    assert "Left out 30 of 120" in capsys.readouterr().err
+    assert load_model("m.json").prototype_indices_.min() >= 30
+    assert (
+        np.mean(np.char.add("c", Y.astype(str)) == column(run("predict m.json D.npy"), "label"))
+        > 0.8
+    )

@@ -71,7 +71,9 @@ def test_snippets_print_what_the_page_says(page, missing, request):
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "java/README.md"], ids=lambda p: p.name)
 def test_links_lead_somewhere(page):
-    for target, _, anchor in re.findall(r"\]\(([^)#]*)(#([^)]*))?\)", page.read_text("utf-8")):
+    for target, _, anchor in re.findall(
+        r"\]\((?!https:)([^)#]*)(#([^)]*))?\)", page.read_text("utf-8")
+    ):
         path = page.parent / target if target else page
         assert path.exists()
         if anchor:

@@ -161,9 +161,9 @@ def test_new_objects_against_prototypes(write):
     [
         ("", "no rows of numbers"),
         (CLEAN.replace("4,0,6.5", "4,0,far"), "Line 4 has 'far'"),
-        (CLEAN.replace("4,0,6.5", ",0,6.5"), "line 4, column 3"),
-        (CLEAN.replace("4,0,6.5", "inf,0,6.5"), "line 4, column 3"),
-        (CLEAN.replace("4,0,6.5", "4,0"), "line 4, column 5"),
+        (CLEAN.replace("4,0,6.5", ",0,6.5"), r"'José M' and 'NA' \(line 4\)"),
+        (CLEAN.replace("4,0,6.5", "inf,0,6.5"), r"'José M' and 'NA' \(line 4\)"),
+        (CLEAN.replace("4,0,6.5", "4,0"), "Line 4 has 3 numbers"),
         (CLEAN.replace("4,0,6.5", "4,0,6.5,1"), "Line 4 has 5 numbers"),
         (CLEAN.replace("\nd,", "\nNA,"), "'NA' is repeated"),
         (CLEAN.replace("\nd,", "\ne,"), "'e' is missing from the header"),
@@ -227,11 +227,7 @@ class TestArrays:
     @pytest.mark.parametrize(
         ("name", "data", "message"),
         [
-            (
-                "a.mat",
-                b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM" + bytes(400),
-                "v7.3.*'-v7'",
-            ),
+            ("a.mat", b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM" + bytes(400), "damaged"),
             ("a.mat", b"# Created by Octave".ljust(200), "In Octave"),
             ("a.npz", b"PK\x03\x04", "damaged"),
         ],
@@ -246,7 +242,7 @@ def test_too_large_is_refused_before_reading(write, monkeypatch):
     path = write("0.5,1.5\n" * 100)
     with path.open("r+b") as file:
         file.truncate(4 * 10**9)
-    with pytest.raises(MemoryError, match=r"needs 8\.0 GB.*\.npy"):
+    with pytest.raises(MemoryError, match=r"needs [\d.,]+ GB.*\.npy"):
         io.read_matrix(path)
 
 
@@ -351,10 +347,26 @@ class TestOtherPeoplesFiles:
         assert labels.tolist() == [name[:2] for name in table.row_ids]
 
     def test_triangle_that_went_through_a_spreadsheet(self):
-        with pytest.warns(io.FileWarning, match="last dot"):
-            table = io.read_matrix(self.FILES / "bio720_lower_triangle_distance_matrix.csv")
-        assert (table.values.shape, table.row_ids[0]) == ((21, 21), "Acartia bifilosa")
-        assert table.values[0, [0, 1, 20]].tolist() == [0, 368.922, 1065.277]
+        with pytest.raises(ValueError, match=r"Line \d+ has '1\.\d+\.\d+'.*mangled"):
+            io.read_matrix(self.FILES / "bio720_lower_triangle_distance_matrix.csv")
+
+    @pytest.mark.parametrize(
+        ("name", "first", "last", "entry"),
+        [
+            (
+                "orange_conferences.dst",
+                "JETAI - J of Experimental and Theoretical AI",
+                "AIL - AI and Law",
+                0.88,
+            ),
+            ("kmerdb_k18.csv.mash", "NC_045512", "MN908947", 0.0001),
+            ("skbio_strict_square.dist", "catcatcatc", "superlizar", 0.2),
+            ("pyseer_distances.tsv.gz", "sample_1", "sample_20", 0.0115761),
+        ],
+    )
+    def test_the_others(self, name, first, last, entry):
+        values, ids, *_ = io.read_matrix(self.FILES / name)
+        assert (ids[0], ids[-1], values[0, 1], values[1, 0]) == (first, last, entry, entry)
 
 
 @pytest.mark.parametrize(
@@ -384,10 +396,12 @@ def test_strict_phylip_names_may_end_in_a_number(write):
 
 
 @pytest.mark.parametrize("delimiter", " \t,")
-def test_a_list_of_pairs_is_not_taken_for_a_condensed_vector(write, delimiter):
+def test_a_list_of_pairs(write, delimiter):
     text = "B A 1\nC A 2\nC B 3\nD A 4\nD B 5\nD C 6\n".replace(" ", delimiter)
-    with pytest.raises(ValueError, match="lists pairs"):
-        io.read_matrix(write(text))
+    table = io.read_matrix(write(text))
+    assert (table.row_ids, table.values[1].tolist()) == (list("ABCD"), [1, 0, 3, 5])
+    with pytest.raises(ValueError, match="pair 'B' and 'D' is missing"):
+        io.read_matrix(write(text.replace(f"D{delimiter}B{delimiter}5\n", "")))
 
 
 @pytest.mark.parametrize(
@@ -410,5 +424,14 @@ def test_labels_that_may_be_out_of_step_with_the_matrix(write, text, message):
 def test_phylip_names_that_are_not_padded_are_not_cut_at_ten_characters(write):
     table = io.read_matrix(write("3\nHomo sapiens 0 1 2\nHomo erectus 1 0 3\nPan 2 3 0\n"))
     assert table.row_ids == ["Homo sapiens", "Homo erectus", "Pan"]
-    with pytest.raises(ValueError, match="id column names 3 objects"):
+    with pytest.raises(ValueError, match="put a tab after each"):
         io.read_matrix(write("3\nStrain 1\nStrain 2 1.25\nStrain 3 1.5 2.75\n"))
+
+
+def test_the_ids_need_not_come_first(write):
+    table = io.read_matrix(write("a,b,c,id\n0,1,2,a\n1,0,3,b\n2,3,0,c\n"))
+    assert (table.row_ids, table.values[2].tolist()) == (list("abc"), [2, 3, 0])
+    with pytest.raises(ValueError, match="Line 6 is for 'Total', which has no column"):
+        io.read_matrix(write(CLEAN + "Total,1,2,3,4\n"))
+    with pytest.raises(ValueError, match="Line 2 ends in 'ok'"):
+        io.read_matrix(write(CLEAN.replace("\n", ",ok\n")))

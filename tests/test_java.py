@@ -201,9 +201,10 @@ class TestCrosscheck:
     def test_neural_gas_quantises_as_well_as_the_jars(self, K):
         X = blobs(150, 6)[0]
         D = cdist(X, X)
-        ours = np.mean(
-            [relational_neural_gas(D, K, random_state=s).quantization_error for s in range(20)]
-        )
-        assert ours == pytest.approx(
-            np.mean([client.call("quantization_error", D, K) for _ in range(20)]), rel=0.05
-        )
+        ours = [relational_neural_gas(D, K, random_state=s).quantization_error for s in range(200)]
+        theirs = [client.call("quantization_error", D, K) for _ in range(200)]
+        # The jar cannot be seeded. Five standard errors fail by chance once in a million runs.
+        noise = 5 * np.sqrt((np.var(ours) + np.var(theirs)) / 200) + 0.02 * np.mean(theirs)
+        assert abs(np.mean(ours) - np.mean(theirs)) < noise
+        hasty = relational_neural_gas(D, K, epochs=1, random_state=0).quantization_error
+        assert K == 1 or hasty > np.mean(theirs) + noise

@@ -21,7 +21,7 @@ def octave(missing, tmp_path):
     """Run code with variables in, and return the variables out. Every path is an awkward one."""
     if shutil.which("octave-cli") is None:
         missing("octave", "octave-cli is not installed")
-    awkward = tmp_path / 'it\'s a "folder" $HOME'
+    awkward = tmp_path / 'it\'s a "folder" $HOME !x'
     (temporary := awkward / "tmp").mkdir(parents=True)
     (awkward / "python").write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
     (awkward / "python").chmod(0o755)
@@ -134,3 +134,55 @@ def test_python_the_command_line_and_octave_agree(octave, tmp_path):
     )
     assert out["S"].tolist() == clf.label_security(D[60:, :60]).tolist()
     assert out["S"] == pytest.approx([float(row["security"]) for row in rows], abs=1e-6)
+
+
+def test_getters_as_functions_and_a_tilde(octave, tmp_path):
+    out = octave(
+        f"""
+        setenv('HOME', pwd()); {GLVQ}.saveModel({GLVQ}ModelImpl([4 1], [7 8], [1 2]), '~/m.json');
+        model = {GLVQ}.loadModel('~/m.json');
+        W = getPrototypeIndices(model); Y = getPrototypeLabels(model);
+        counts = [getNumberOfPrototypes(model), getNumberOfEpochs(model)];
+        """
+    )
+    assert [out[name].tolist() for name in ("W", "Y", "counts")] == [[4, 1], [7, 8], [2, 1]]
+    assert (tmp_path / "m.json").exists()
+
+
+def test_an_undefined_category_is_an_error(octave, tmp_path):
+    """Octave has no categorical arrays, so a small class stands in for MATLAB's."""
+    (folder := tmp_path / "@categorical").mkdir()
+    for name, body in {
+        "categorical(x)": "class(struct('x', {x}), 'categorical')",
+        "subsref(c, s)": "c",
+        "ismissing(c)": "cellfun(@isempty, c.x)",
+        "cellstr(c)": "regexprep(c.x, '^$', '<undefined>', 'emptymatch')",
+    }.items():
+        (folder / f"{name.split('(')[0]}.m").write_text(f"function y = {name}\ny = {body};\nend\n")
+    out = octave(
+        f"""
+        D = abs((1:3)' - (1:3));
+        n = getNumberOfPrototypes({GLVQ}.train(D, categorical({{'a', 'a', 'b'}})));
+        try, {GLVQ}.train(D, categorical({{'a', '', 'b'}})); catch e, said = e.message; end
+        clear e
+        """
+    )
+    assert (out["n"], out["said"]) == (2, "The label at position 1 is undefined.")
+
+
+def test_as_matlab_runs_it_under_tcsh(octave, missing, tmp_path):
+    """Hide that this is Octave, and send the command to tcsh as MATLAB's system would."""
+    if shutil.which("tcsh") is None:
+        missing("octave", "tcsh is not installed")
+    (tmp_path / "exist.m").write_text(
+        "function y = exist(varargin)\n"
+        "y = builtin('exist', varargin{:}) * ~strcmp(varargin{1}, 'OCTAVE_VERSION');\nend\n"
+    )
+    (tmp_path / "system.m").write_text(
+        "function [status, output] = system(command)\nsetenv('COMMAND', command);\n"
+        "[status, output] = builtin('system', 'tcsh -f -c \"$COMMAND\" 2>&1');\nend\n"
+    )
+    code = "confirm_recursive_rmdir(false);"
+    code += f"n = getNumberOfPrototypes({GLVQ}.train([0 1; 1 0], [1 2]));"
+    out = octave(code + "command = getenv('COMMAND');")
+    assert (out["n"], "mrglvq.matlab" in out["command"]) == (2, True)

@@ -1,6 +1,7 @@
 """What a valid matrix is, and what to say when it is not."""
 
 import sys
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -105,7 +106,7 @@ def check_finite(block: Array, name: str, first_row: int = 0, columns: Any = Non
     )
 
 
-def lacks_upper_half(matrix: Array, is_gap: np.ufunc) -> bool:
+def lacks_upper_half(matrix: Array, is_gap: Callable[[Array], Array]) -> bool:
     """Say whether every entry above the diagonal is a gap."""
     return all(is_gap(matrix[i, i + 1 :]).all() for i in range(len(matrix)))
 

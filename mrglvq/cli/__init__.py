@@ -45,11 +45,16 @@ def _size(value: Any) -> int | str:
 _reading = _all(
     click.option("--similarity", is_flag=True, help="MATRIX holds similarities; convert them."),
     click.option(
-        "--variable", metavar="NAME", help="The matrix's variable in a .npz or .mat file."
+        "--variable", metavar="NAME", help="The variable of a .npz or .mat file, or the sheet."
     ),
     click.option("--header/--no-header", default=None, help="Whether the first row holds ids."),
     click.option("--ids/--no-ids", default=None, help="Whether the first column holds ids."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
+    click.option(
+        "--condensed",
+        type=click.Choice(["upper", "lower"]),
+        help="Which triangle a list of numbers runs through; upper as in pdist.",
+    ),
     click.option("--encoding", metavar="NAME", help="The encoding of text files, if not UTF-8."),
     click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
 )
@@ -57,6 +62,15 @@ _labelled = _all(
     click.argument("matrix", type=_FILE),
     click.argument("labels", type=_FILE),
     click.option("--label-column", metavar="NAME", help="The column or variable with the labels."),
+    click.option("--id-column", metavar="NAME", help="The column of LABELS with the ids."),
+    click.option("--label-sheet", metavar="NAME", help="The sheet with the labels."),
+    click.option(
+        "--unlabelled",
+        type=click.Choice(["refuse", "drop", "class"]),
+        default="refuse",
+        show_default=True,
+        help="Objects with no label or NA: stop, leave them out, or take NA for a class.",
+    ),
     click.option(
         "--prototypes-per-class",
         type=click.IntRange(1),
@@ -112,8 +126,8 @@ _rejecting = _all(
 def cli() -> None:
     """Classify objects by a few prototypes, from a matrix of dissimilarities.
 
-    MATRIX is a .npy, .npz or .mat file, or CSV, TSV or PHYLIP text. LABELS is a list, a
-    metadata table, or a variable in one of the former.
+    MATRIX is CSV, TSV, PHYLIP or a list of pairs, or a .npy, .npz, .mat, .xlsx or .qza file.
+    LABELS is a list, a metadata table, or a variable in a file of arrays.
     """
 
 

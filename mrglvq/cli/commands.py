@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import sys
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,7 @@ import mrglvq
 from mrglvq import io
 from mrglvq.checks import Array
 from mrglvq.cli import output
-from mrglvq.io import arrays
+from mrglvq.io.source import Source
 from mrglvq.model import file
 from mrglvq.model.fitted import Model
 from mrglvq.model.reading import Caller
@@ -37,12 +38,16 @@ class Options:
     header: bool | None
     ids: bool | None
     decimal: str | None
+    condensed: str | None
     encoding: str | None
     as_json: bool
     labels: str = ""
     model: str = ""
     output: str | None = None
     label_column: str | None = None
+    id_column: str | None = None
+    label_sheet: str | None = None
+    unlabelled: str = "refuse"
     prototypes: int | str | None = None
     prototypes_per_class: int | None = None
     seed: int = 0
@@ -57,24 +62,36 @@ class Options:
     plots: str | None = None
     timeout: float | None = None
 
-    def read_matrix(self, square: bool = True) -> io.Table:
+    @cached_property
+    def source(self) -> Source:
+        """MATRIX, opened once, as it may be a pipe."""
+        with files.naming(self.matrix):
+            return Source(self.matrix)
+
+    def read_matrix(self, **more: Any) -> io.Table:
         """Read MATRIX."""
-        return io.read_matrix(
-            self.matrix,
-            square=square,
-            variable=self.variable,
-            header=self.header,
-            ids=self.ids,
-            decimal=self.decimal,
+        names = "variable", "header", "ids", "decimal", "condensed"
+        options = {name: getattr(self, name) for name in names} | more
+        return io.read_matrix(self.source, encoding=self.encoding or files.ENCODING, **options)
+
+    def read_labelled(self) -> tuple[io.Table, Array, Array]:
+        """Read MATRIX and LABELS. Return also whether each object has a label."""
+        table = self.read_matrix()
+        labels = io.read_labels(
+            self.labels,
+            table,
+            column=self.label_column,
+            id_column=self.id_column,
+            sheet=self.label_sheet,
+            missing="mask" if self.unlabelled == "drop" else self.unlabelled,
             encoding=self.encoding or files.ENCODING,
         )
-
-    def read_labelled(self) -> tuple[io.Table, Array]:
-        """Read MATRIX and LABELS."""
-        table, encoding = self.read_matrix(), self.encoding or files.ENCODING
-        return table, io.read_labels(
-            self.labels, table, column=self.label_column, encoding=encoding
-        )
+        known = ~np.ma.getmaskarray(labels)
+        if self.unlabelled == "drop":
+            click.echo(
+                f"Left out {(~known).sum()} of {len(known)} objects for want of a label.", err=True
+            )
+        return table, np.ma.getdata(labels), known
 
     def parameters(self) -> dict[str, Any]:
         """Return the estimator's parameters."""
@@ -129,13 +146,13 @@ def train(options: Options) -> None:
     from mrglvq.training.settings import MedianSettings
 
     options.check_output()
-    table, labels = options.read_labelled()
-    has_pair = len(set(labels)) < len(labels)  # Cross-validation needs a class of two.
+    table, labels, known = options.read_labelled()
+    has_pair = len(set(labels)) < known.sum()  # Cross-validation needs a class of two.
     settings = MedianSettings(**options.parameters(), hold_out=options.hold_out and has_pair)
-    model = fit.train(settings, fit.training_set(settings, table, labels))
+    model = fit.train(settings, fit.training_set(settings, table, labels, known))
     file.write(file.dumps(model, "MRGLVQClassifier", vars(settings)), str(options.output))
     output.write_table(_prototype_table(model), sys.stdout, options.as_json)
-    message = f"Saved {model.n_prototypes} prototypes of {len(labels)} objects to {options.output}."
+    message = f"Saved {model.n_prototypes} prototypes of {known.sum()} objects to {options.output}."
     if model.held_out is not None:
         message += f" Cross-validated accuracy: {model.held_out.accuracy:.3f}."
     click.echo(message, err=True)
@@ -171,21 +188,8 @@ def _new_objects(options: Options, model: Model) -> io.Table:
     """Read MATRIX, with the help of what the model knows about its columns."""
     if options.similarity and model.similarity_maximum is None:
         raise ValueError(f"{options.model} was trained on dissimilarities; leave out --similarity.")
-    table = options.read_matrix(square=False)
-    if table.column_ids is not None or model.input.metric is not None:
-        return table
-    has_ids, (n_rows, width) = model.prototype_ids is not None, table.values.shape
-    names = set(map(str, _prototype_table(model)["id"]))
-    if has_ids and n_rows == width and names <= set(table.row_ids or ()):
-        return table._replace(column_ids=table.row_ids)  # As in a PHYLIP file.
-    if options.header is None and Path(options.matrix).suffix.lower() not in arrays.SUFFIXES:
-        top = {f"{value:.12g}" for value in table.values[0]}
-        if len(top) == width and names <= top:
-            raise ValueError(
-                f"{options.matrix}: The first row could be ids or data. Settle it with --header "
-                "or --no-header."
-            )
-    return table
+    known = () if model.input.metric is not None else _prototype_table(model)["id"]
+    return options.read_matrix(square=False, known_ids=known)
 
 
 def evaluate(options: Options) -> None:
@@ -197,7 +201,8 @@ def evaluate(options: Options) -> None:
 
         Path(options.plots).mkdir(parents=True, exist_ok=True)
     clf = mrglvq.MRGLVQClassifier(**options.parameters(), reject=options.rule())
-    table, labels = options.read_labelled()
+    table, labels, known = options.read_labelled()
+    table, labels = io.Table(table.values[np.ix_(known, known)]), labels[known]
     result = evaluate(clf, table.values, labels)
     options.show(result)
     if options.plots is not None:
@@ -227,7 +232,8 @@ def _save_plots(
 
 def crosscheck(options: Options) -> None:
     """Compare with the jar."""
-    table, labels = options.read_labelled()
+    table, labels, known = options.read_labelled()
+    table, labels = io.Table(table.values[np.ix_(known, known)]), labels[known]
     result = mrglvq.crosscheck(
         mrglvq.to_dissimilarity(table) if options.similarity else table,
         labels,
@@ -242,15 +248,15 @@ def crosscheck(options: Options) -> None:
 
 def inspect(options: Options) -> None:
     """Describe a model or a matrix."""
-    with Path(options.matrix).open("rb") as stream:
-        is_model = file.is_model_file(stream.read(100))
-    if not is_model:
+    if not file.is_model_file(options.source.start):
         table = options.read_matrix()
         options.show(
             mrglvq.diagnose(mrglvq.to_dissimilarity(table) if options.similarity else table)
         )
         return
-    model, kind, _, version, written_by = file.read(options.matrix)
+    with files.naming(options.matrix):
+        text = "".join(options.source.lines(files.ENCODING))
+        model, kind, _, version, written_by = file.loads(text)
     metric, prototypes = model.input.metric, _prototype_table(model)
     facts = {
         "kind": kind or type(model).__name__,

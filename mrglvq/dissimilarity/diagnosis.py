@@ -11,6 +11,7 @@ from mrglvq import checks
 from mrglvq.checks import Array
 from mrglvq.dissimilarity.direction import diagonal_stands_out
 from mrglvq.dissimilarity.frames import as_frame
+from mrglvq.dissimilarity.ids import square_ids
 from mrglvq.dissimilarity.matrix import measure, take_block
 
 #: Asymmetry and triangles are judged on this many objects, drawn with a fixed seed.
@@ -102,6 +103,7 @@ def diagnose(D: Any) -> Diagnosis:
     0.3333333333333333
     """
     matrix = checks.as_square(as_frame(D).values)
+    square_ids(as_frame(D), "D")
     scale, n = measure(matrix).scale, len(matrix)
     pairs = _sample(matrix, _FOR_PAIRS, scale)
     return Diagnosis(

@@ -39,7 +39,7 @@ def _agreement(
             ends[place] = np.inf
         for j in range(len(column_row)):
             value, place = sign * matrix[i, j], last
-            if value < ends[last] and column_row[j] != i:
+            if value < ends[last] and column_row[j] != i and row_class[column_row[j]] >= 0:
                 while place and value < ends[place - 1]:
                     ends[place], place = ends[place - 1], place - 1
                 ends[place] = value
@@ -47,7 +47,7 @@ def _agreement(
             limit, count, same = ends[last if scale else min(last, _FEW - 1)], 0, 0
             for j in range(len(column_row)):  # Entries that tie with the last one count too.
                 if sign * matrix[i, j] <= limit and column_row[j] != i:
-                    count += 1
+                    count += row_class[column_row[j]] >= 0
                     same += row_class[column_row[j]] == row_class[i]
             out[scale, r] = same / max(count, 1)
 
@@ -56,9 +56,10 @@ def labels_follow_largest(matrix: Array, row_class: Array, column_row: Array) ->
     """Say whether rows share their label with their largest entries, and not with the smallest.
 
     Every class counts alike. Chance is then one over their number, however the same few columns
-    may dominate the ends of all rows.
+    may dominate the ends of all rows. Objects of class -1 do not count.
     """
-    by_class, sizes = np.argsort(row_class, kind="stable"), np.bincount(row_class)
+    sizes = np.bincount(row_class + 1)[1:]
+    by_class = np.argsort(row_class, kind="stable")[len(row_class) - sizes.sum() :]
     rank = np.arange(len(by_class)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     rows = by_class[rank < -(-_ROWS // len(sizes))][: 2 * _ROWS]
     counts, chance = np.bincount(row_class[rows]), 1 / len(sizes)

@@ -1,6 +1,6 @@
-"""The names on the rows and columns of a table."""
+"""The names on the rows and columns of a table, whichever library it comes from."""
 
-import sys
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,21 +16,54 @@ class Frame(NamedTuple):
     columns: Array | None = None
 
 
-def _names(axis: Any) -> Array | None:
+def _names(axis: Iterable[Any] | None) -> Array | None:
     """Return the names along an axis, or None if it only counts 0, 1, 2, ..."""
-    if axis.dtype.kind not in "iu":
+    if axis is None:
+        return None
+    names = np.asarray(axis, None if hasattr(axis, "dtype") else object)
+    if names.dtype.kind == "O" and set(map(type, names.flat)) == {int}:
+        names = names.astype(int)
+    if names.dtype.kind not in "iu" or names.ndim > 1:
         return np.array([str(name) for name in axis])
-    return None if np.array_equal(axis, np.arange(len(axis))) else np.array(axis)
+    return None if np.array_equal(names, np.arange(len(names))) else names
 
 
 def as_frame(table: Any) -> Frame:
-    """Take the names off a table. Anything else has none."""
+    """Take the names off a data frame, a series, a labelled array or a `Table`.
+
+    Anything else is returned as the values, with no names.
+    """
     if isinstance(table, Frame):
         return table
     if hasattr(table, "row_ids"):
-        names = (None if ids is None else np.array(ids) for ids in table[1:3])
-        return Frame(table.values, *names)
-    pandas = sys.modules.get("pandas")
-    if pandas is not None and isinstance(table, pandas.Series | pandas.DataFrame):
-        return Frame(table.to_numpy(), *map(_names, table.axes))
-    return Frame(table.to_numpy() if hasattr(table, "to_numpy") else table)
+        return Frame(table.values, _names(table.row_ids), _names(table.column_ids))
+    if table is None or isinstance(table, np.ndarray | list | tuple):
+        return Frame(table)
+    if hasattr(table, "ids") and hasattr(table, "redundant_form"):  # scikit-bio
+        return Frame(table.redundant_form(), _names(table.ids), _names(table.ids))
+    if hasattr(table, "dims") and hasattr(table, "indexes"):  # xarray
+        return Frame(table.values, *(_names(_coordinate(table, dim)) for dim in table.dims[:2]))
+    return _from_data_frame(table)
+
+
+def _coordinate(array: Any, dimension: str) -> Any:
+    """Return the names along a dimension: its index, or else its only coordinate."""
+    along = [values.values for values in array.coords.values() if values.dims == (dimension,)]
+    return array.indexes.get(dimension, along[0] if len(along) == 1 else None)
+
+
+def _from_data_frame(table: Any) -> Frame:
+    import narwhals.stable.v2 as nw
+
+    frame = nw.from_native(table, pass_through=True, allow_series=True)
+    if isinstance(frame, nw.Series):
+        return Frame(np.asarray(table), _names(nw.maybe_get_index(frame)))
+    if not isinstance(frame, nw.DataFrame):
+        return Frame(table)
+    rows, columns = _names(nw.maybe_get_index(frame)), frame.columns
+    # Where a library has no index, ids come as a first column of text beside numbers.
+    if rows is None and len(columns) > 1 and frame[:, 0].dtype == nw.String:
+        ids, rest = frame[:, 0], frame[:, 1:]
+        if rest[:, 0].dtype.is_numeric() and ids.n_unique() == len(ids):
+            return Frame(rest.to_numpy(), _names(ids.to_list()), _names(columns[1:]))
+    return Frame(np.asarray(table), rows, _names(columns))

@@ -62,7 +62,7 @@ class _Worker:
                     "ever on objects that are nearly duplicates; if it was merely slow, raise "
                     "timeout."
                 ) from None
-            if isinstance(error, EOFError | BrokenPipeError):
+            if isinstance(error, EOFError | OSError):  # On Windows, a closed pipe is EINVAL.
                 raise RuntimeError("The Java process ended without an answer.") from None
             raise
         if not succeeded:
@@ -72,7 +72,7 @@ class _Worker:
     def end(self) -> None:
         self._process.kill()
         self._thread.shutdown()
-        with contextlib.suppress(BrokenPipeError), self._process:
+        with contextlib.suppress(OSError), self._process:
             pass  # Leaving the block closes the pipes and reaps the process.
 
 

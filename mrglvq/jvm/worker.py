@@ -10,7 +10,7 @@ import queue
 import sys
 import threading
 import time
-from typing import Any
+from typing import IO, Any
 
 import jpype
 import numpy as np
@@ -65,21 +65,26 @@ def _listen(requests: "queue.Queue[Any]") -> None:
         os._exit(0)  # The parent has gone, and Java may be looping.
 
 
+def _answer(request: Any, replies: IO[bytes]) -> None:
+    function, matrix, arguments = request
+    try:
+        reply = True, globals()[function](matrix, *arguments)
+    except Exception as error:
+        reply = False, (type(error).__name__, str(error))
+    pickle.dump(reply, replies)
+    replies.flush()
+
+
 def main() -> None:
     """Answer requests until the parent closes the pipe."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever Java prints must stay out of the replies.
+    # The first request starts the JVM. On Windows, that hangs while a thread waits on the input.
+    _answer(pickle.load(sys.stdin.buffer), replies)
     requests: queue.Queue[Any] = queue.Queue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
     while True:
-        function, matrix, arguments = requests.get()
-        try:
-            reply = True, globals()[function](matrix, *arguments)
-        except Exception as error:
-            reply = False, (type(error).__name__, str(error))
-        del matrix
-        pickle.dump(reply, replies)
-        replies.flush()
+        _answer(requests.get(), replies)
 
 
 if __name__ == "__main__":

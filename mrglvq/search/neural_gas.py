@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from mrglvq import checks
 from mrglvq.checks import Array, Seed
 from mrglvq.dissimilarity.direction import diagonal_stands_out
+from mrglvq.dissimilarity.frames import as_frame
+from mrglvq.dissimilarity.ids import square_ids
 from mrglvq.dissimilarity.matrix import measure, take_block
 from mrglvq.runtime.jit import fast_kernel, inline
 from mrglvq.runtime.memory import check_memory
@@ -180,7 +182,8 @@ def relational_neural_gas(
     >>> sorted(gas.exemplars.tolist()), round(gas.quantization_error, 3)
     ([1, 4], 4.0)
     """
-    matrix, K = checks.as_square(D), checks.as_count(K, "K")
+    matrix, K = checks.as_square(as_frame(D).values), checks.as_count(K, "K")
+    square_ids(as_frame(D), "D")
     if len(matrix) < K:
         raise ValueError(f"K is {K}, but there are only {len(matrix)} objects.")
     check_memory(12 * matrix.size, f"Neural gas on {len(matrix):,} objects", "Use a sample.")

@@ -24,9 +24,10 @@ def check_direction(problem: Problem, data: TrainingSet, name: str) -> None:
     """Refuse entries that grow with closeness, unless the user has said which way they run."""
     if data.is_converted:
         return
+    classes = np.where(problem.weight > 0, problem.row_class, -1)
     if direction.diagonal_stands_out(problem.matrix, problem.column_row):
         sign = "it is larger from an object to itself than to others"
-    elif direction.labels_follow_largest(problem.matrix, problem.row_class, problem.column_row):
+    elif direction.labels_follow_largest(problem.matrix, classes, problem.column_row):
         sign = "objects share their label with their largest entries, not with their smallest"
     else:
         return

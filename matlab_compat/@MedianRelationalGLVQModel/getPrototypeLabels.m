@@ -1,0 +1,4 @@
+function value = getPrototypeLabels(model)
+  % The prototypes' labels.
+  value = model.labels;
+end
