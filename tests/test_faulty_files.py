@@ -143,6 +143,8 @@ def test_pairs_of_new_objects_in_either_order(tmp_path):
     (path := tmp_path / "new.tsv").write_text("p\tx\t1\nq\tx\t2\np\ty\t3\nq\ty\t4\n")
     table = io.read_matrix(path, square=False, known_ids=["p", "q"])
     assert (table.values.tolist(), table.row_ids) == ([[1, 2], [3, 4]], ["x", "y"])
+    with pytest.raises(ValueError, match="Pairs need a model with ids"):
+        io.read_matrix(path, square=False, known_ids=[0, 3])
 
 
 @pytest.mark.parametrize("module", [gzip, bz2, lzma])
@@ -197,3 +199,45 @@ def test_matlab_version_7_3(tmp_path):
     table = io.read_matrix(path)
     assert table.values.tolist() == values.tolist()
     assert io.read_labels(path, table).tolist() == ["ab", "ab", "é"]
+
+
+@pytest.mark.parametrize(
+    ("text", "ids", "expected"),
+    [
+        ("age\tg\tnote\ns1\t30\ta\tok\ns2\t41\ta\t\ns3\t30\tb\t\ns4\t41\tb\t\n", IDS, "aabb"),
+        ("age\tg\tnote\ns1\t30\ta\t\ns2\t41\ta\t\ns3\t30\tb\t\ns4\t41\tb\t\n", IDS, "col.names=NA"),
+        ('"SampleID" "g"\n"1" "s4" "b"\n"2" "s2" "a"\n"3" "s3" "b"\n"4" "s1" "a"\n', IDS, "aabb"),
+        ('"","rank","g"\n1,3,a\n2,4,a\n3,1,b\n4,2,b\n', "1234", "both hold"),
+        ('"","age","g"\n1,3,a\n2,30,a\n3,41,b\n4,52,b\n', "1234", "aabb"),
+        ("#SampleID\tg\n#Example file\ns1\ta\ns2\ta\ns3\tb\ns4\tb\n", IDS, "aabb"),
+    ],
+)
+def test_tables_from_r_and_qiime(text, ids, expected, tmp_path):
+    (path := tmp_path / "y.txt").write_text(text)
+    try:
+        found = "".join(io.read_labels(path, io.Table(np.eye(4), list(ids)), column="g"))
+    except ValueError as error:
+        found = str(error)
+    assert expected in found
+
+
+@pytest.mark.parametrize("labels", [[0, 0, 1, 1], [1, 2, 2, 3], list("aabb")])
+def test_a_pandas_series_beside_numbered_objects(labels, tmp_path):
+    pd.Series(labels).to_csv(path := tmp_path / "y.csv")
+    assert io.read_labels(path, io.Table(np.eye(4), list("3210"))).tolist() == labels[::-1]
+
+
+@pytest.mark.parametrize(
+    ("text", "square", "ids"),
+    [
+        (",101,102,103\n101,,,\n102,1.5,,\n103,4.5,3.5,\n", True, ["101", "102", "103"]),
+        ("     a   b\nb  1.5\nc  4.0 2.5\n", True, list("abc")),
+        ("7\t8\t0.1\t0\t9/10\n7\t9\t0.2\t0\t9/10\n8\t9\t0.3\t0\t9/10\n", True, list("789")),
+        ('"V1" "V2" "V3"\n"1" 9 8 1\n"2" 1 1 8\n', False, ["1", "2"]),
+        ("strain,101,102,103\n201,9,8,1\n202,1,1,8\n", False, ["201", "202"]),
+    ],
+)
+def test_small_tables_with_three_columns(text, square, ids, tmp_path):
+    (path := tmp_path / "D.txt").write_text(text)
+    table = io.read_matrix(path, square=square)
+    assert (table.row_ids, table.values.shape[1]) == (ids, 3)

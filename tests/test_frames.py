@@ -60,3 +60,14 @@ def test_a_matrix_keeps_its_ids(table):
     assert clf.score(shuffled, pd.Series(y, IDS)) == 1
     assert MedianRelationalGLVQ.classify(shuffled, clf.model_).tolist() == y[ORDER].tolist()
     assert clf.explain(shuffled).index.tolist() == np.array(IDS)[ORDER].tolist()
+
+
+def test_names_that_are_easy_to_overlook():
+    (X, y), D = blobs(spread=5), problem(spread=5)[0]
+    frame = pd.DataFrame(X)
+    assert MRGLVQClassifier(metric="euclidean").fit(frame[[3, 2, 1, 0]], y).score(frame, y) == 1
+    along_the_top, labels = pl.DataFrame(D, IDS, orient="row"), pd.Series(y, IDS).iloc[ORDER]
+    clf = MRGLVQClassifier(3).fit(along_the_top, labels)
+    assert clf.score(along_the_top, labels) == 1
+    coordinates = {"id": ("b", np.array(IDS)[ORDER]), "kind": ("b", y[ORDER])}
+    assert clf.score(xr.DataArray(D[:, ORDER], coordinates, ["a", "b"]), y) == 1

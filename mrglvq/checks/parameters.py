@@ -153,7 +153,7 @@ _CONSTRAINTS: dict[str, _Check] = {
     "n_clusters": as_count,
     "n_folds": partial(as_count, least=2),
     "n_init": as_count,
-    "n_jobs": _optional(_instance(numbers.Integral, "a whole number")),
+    "n_jobs": _optional(lambda n, name: as_count(abs(n) if isinstance(n, int) else n, f"|{name}|")),
     "n_prototypes": _optional(_word_or("auto", as_count)),
     "rank": _optional(as_count),
     "search": _one_of("swap", "em"),

@@ -42,14 +42,22 @@ def as_frame(table: Any) -> Frame:
     if hasattr(table, "ids") and hasattr(table, "redundant_form"):  # scikit-bio
         return Frame(table.redundant_form(), _names(table.ids), _names(table.ids))
     if hasattr(table, "dims") and hasattr(table, "indexes"):  # xarray
+        if hasattr(table, "data_vars"):
+            raise TypeError("Pass one DataArray of the Dataset, or the result of its to_dataframe.")
         return Frame(table.values, *(_names(_coordinate(table, dim)) for dim in table.dims[:2]))
     return _from_data_frame(table)
 
 
 def _coordinate(array: Any, dimension: str) -> Any:
-    """Return the names along a dimension: its index, or else its only coordinate."""
-    along = [values.values for values in array.coords.values() if values.dims == (dimension,)]
-    return array.indexes.get(dimension, along[0] if len(along) == 1 else None)
+    """Return the names along a dimension: its index, or else its one coordinate with no repeats."""
+    if dimension in array.indexes:
+        return array.indexes[dimension]
+    along = [c.values for c in array.coords.values() if c.dims == (dimension,)]
+    if len(along := [names for names in along if len(set(names)) == len(names)]) > 1:
+        raise ValueError(
+            f"Several coordinates could name {dimension!r}; choose one with swap_dims."
+        )
+    return along[0] if along else None
 
 
 def _from_data_frame(table: Any) -> Frame:
@@ -58,6 +66,8 @@ def _from_data_frame(table: Any) -> Frame:
     frame = nw.from_native(table, pass_through=True, allow_series=True)
     if isinstance(frame, nw.Series):
         return Frame(np.asarray(table), _names(nw.maybe_get_index(frame)))
+    if isinstance(frame, nw.LazyFrame):
+        raise TypeError("The data frame is lazy; pass the result of its collect.")
     if not isinstance(frame, nw.DataFrame):
         return Frame(table)
     rows, columns = _names(nw.maybe_get_index(frame)), frame.columns

@@ -80,6 +80,14 @@ def aligned(values: Any, objects: Any, name: str, ids: Array | None = None) -> A
     if given.values is values:
         return values
     found = np.asarray(given.values)
+    if ids is None and table.columns is not None and given.rows is not None:
+        # A square matrix may name its objects along the top only.
+        is_square = len(table.columns) == len(table.values)
+        ids = (
+            table.columns
+            if is_square and set(_texts(table.columns)) <= set(_texts(given.rows))
+            else None
+        )
     found = found[:, 0] if found.shape[1:] == (1,) else found
     if ids is not None and given.rows is not None:
         if _texts(ids) == _texts(given.rows):

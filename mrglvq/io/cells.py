@@ -32,12 +32,14 @@ class Row:
     """The cells of a line, without quotes, padding or empty ones at the end.
 
     They are joined by tabs, since a list of strings would take eight times the memory.
-    `opening` is how the line began, for formats of fixed width.
+    `opening` is how the line began, for formats of fixed width, and `padding` counts the empty
+    cells at its end.
     """
 
     line: int
     text: str
     opening: str = ""
+    padding: int = 0
     _width: int = field(default=-1, compare=False)
 
     @property
@@ -48,7 +50,7 @@ class Row:
     @property
     def rest(self) -> "Row":
         """The row without its first cell."""
-        return Row(self.line, self.text.partition("\t")[2], "", self._width - 1)
+        return Row(self.line, self.text.partition("\t")[2], _width=self._width - 1)
 
     @property
     def width(self) -> int:
@@ -63,7 +65,7 @@ class Row:
 
 
 class Sheet(NamedTuple):
-    """The rows that hold anything. A spreadsheet has no `delimiter`."""
+    """The rows that hold anything. Where numbers are not text, there is no `delimiter`."""
 
     rows: list[Row]
     delimiter: str
@@ -110,8 +112,8 @@ def split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
                 if delimiter == " "
                 else tail.replace(delimiter, "\t")
             )
-            if text := (_joined(cells) + tail).rstrip("\t"):
-                yield Row(reader.line_num, text, line[:11])
+            if text := (whole := _joined(cells) + tail).rstrip("\t"):
+                yield Row(reader.line_num, text, line[:11], len(whole) - len(text))
     finally:
         csv.field_size_limit(limit)
 
@@ -166,7 +168,7 @@ def _cell_text(value: Any) -> str:
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
 
-def _workbook_rows(source: Source, name: str | None, option: str) -> list[Row]:
+def _read_workbook(source: Source, name: str | None, option: str) -> Sheet:
     calamine = optional("python_calamine", "python-calamine", "a spreadsheet")
     try:
         with source.open() as stream:
@@ -178,7 +180,7 @@ def _workbook_rows(source: Source, name: str | None, option: str) -> list[Row]:
     except calamine.CalamineError as error:
         raise ValueError(f"It is damaged, or not a spreadsheet ({error}).") from None
     filled = [title for title, sheet in sheets.items() if sheet.height]
-    if option == "--variable":  # A sheet of notes is no matrix.
+    if option == "--variable" and len(filled) > 1:  # A sheet of notes is no matrix.
         filled = [
             t for t in filled if float in map(type, itertools.chain(*sheets[t].to_python(nrows=50)))
         ]
@@ -186,7 +188,10 @@ def _workbook_rows(source: Source, name: str | None, option: str) -> list[Row]:
         raise ValueError(f"Its sheets are {', '.join(map(repr, filled))}; choose with {option}.")
     table = sheets[name or filled[0]].to_python(skip_empty_area=False) if filled else []
     texts = (_joined(map(_cell_text, cells)).rstrip("\t") for cells in table)
-    return [Row(number, text) for number, text in enumerate(texts, start=1) if text]
+    rows = [Row(number, text) for number, text in enumerate(texts, start=1) if text]
+    words = (cell for cells in table for cell in cells if isinstance(cell, str))
+    is_typed = not any(is_number(word) and not word.isdecimal() for word in words)
+    return Sheet(rows, "" if is_typed else "\t")
 
 
 def read_sheet(
@@ -198,7 +203,7 @@ def read_sheet(
 ) -> Sheet:
     """Split a text with the delimiter that `choose` finds, or read the sheet of this `name`."""
     if source.kind == "xlsx":
-        return Sheet(_workbook_rows(source, name, option), "")
+        return _read_workbook(source, name, option)
     if name is not None:
         raise ValueError(f"A text file holds one table without a name; leave out {option}.")
     lines = source.lines(encoding)

@@ -55,7 +55,7 @@ def _is_header(top: Row, body: list[Row], hints: Hints) -> bool | None:
     if (set(names) == set(firsts) and is_text(corner)) or _has_zeros_in_front(names):
         return True
     if is_blank and body[0].rest.first.lower() in GAPS and is_number(firsts[0]):
-        return None  # It could be a matrix with a blank diagonal.
+        return _could_be_ids(names, body) or None  # It could be a blank diagonal.
     if is_blank or ID_HEADING.fullmatch(corner):
         return True
     if is_text(corner) and not any(map(is_text, firsts)) and not _has_zeros_in_front(firsts):
@@ -75,11 +75,12 @@ def _has_ids(header: list[str] | None, body: list[Row], hints: Hints) -> bool | 
     if 2 * sum(map(is_text, firsts)) > len(firsts) or _has_zeros_in_front(firsts):
         return True
     if header is not None and all(firsts):
-        is_corner = not header[0] or ID_HEADING.fullmatch(header[0])
+        is_corner = not header[0] or bool(ID_HEADING.fullmatch(header[0]))
+        is_corner = is_corner or (is_text(header[0]) and all(map(str.isdecimal, header[1:])))
         if is_corner or set(firsts) in (set(header), set(header[1:])):
             return True
         if len(header) == width - 1 and all(map(str.isdecimal, firsts)):  # R writes no corner.
-            return _could_be_ids(firsts, body) or None
+            return _could_be_ids(firsts, body) or firsts == ["1", "2"][: len(firsts)] or None
         if hints.known_ids and header[0] in hints.known_ids:
             return False
     is_extra = hints.square and len(set(firsts)) == width - 1 and all(map(str.isdecimal, firsts))
@@ -101,7 +102,7 @@ def _read(
         hints.square
         and ids
         and names
-        and len(ids) > len(names) - (names[0] not in ids) == body[0].width
+        and len(ids) > len(names) - (names[0] not in ids) == body[0].width > 1
     ):
         extra = next((k for k, name in enumerate(ids) if name not in names), -1)
         raise MisfitError(f"Line {body[extra].line} is for {ids[extra]!r}, which has no column.")

@@ -15,7 +15,10 @@ from mrglvq.io.table import Table
 from mrglvq.runtime.files import ENCODING, FilePath, naming
 
 #: What programs write for a missing label, and QIIME's terms for one. "none" is often a class.
-_MISSING = re.compile(r"|na|nan|n/a|#n/a|<na>|null|missing: .*|not (collected|provided)", re.I)
+_MISSING = re.compile(
+    r"|na|nan|n/a|#n/a|<na>|null|#[a-z/0]+[!?]|missing(: .*)?|not (applicable|collected|provided)",
+    re.I,
+)
 #: 1.000 and 1,000 could be a thousand.
 _WHOLE = re.compile(r"-?(0|[1-9]\d{0,14})([.,](0{1,2}|0{4,}))?|-?\d\.\d{6,}e\+\d\d")
 

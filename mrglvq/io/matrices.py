@@ -126,7 +126,8 @@ def check_filled(values: Array, reading: Reading, lower_first: bool = False) -> 
 def _square_table(values: Array, reading: Reading | None, condensed: str | None) -> Table:
     if values.ndim == 1 or is_vector(values.shape):
         values = triangles.unfolded(values.ravel(), condensed)
-    values = checks.as_square(values, "The matrix")
+    if len(values := checks.as_square(values, "The matrix")) < 2:
+        raise ValueError("It holds only one object.")
     is_lower = reading is not None and checks.lacks_upper_half(values, np.isnan)
     values = triangles.completed(values)
     if reading is None:

@@ -22,9 +22,9 @@ class Cell(NamedTuple):
 
 
 class Metadata(NamedTuple):
-    """Rows of cells, and their headings if these are known."""
+    """Rows as they came and as cells, and their headings if these are known."""
 
-    lines: list[int]
+    source: list[Row]
     rows: list[list[str]]
     headings: list[str]
 
@@ -32,40 +32,56 @@ class Metadata(NamedTuple):
     def of(cls, rows: list[Row], ids: Sequence[str]) -> "Metadata":
         """Drop the comments. A single row is a list."""
         known = set(ids)
-        rows = [r for r in rows if r.first in known or not re.match(r"#( |$|q2:)", r.first)]
+        is_wide = bool(rows) and rows[-1].width > 1
+        rows = [
+            row
+            for row in rows
+            if row.first in known
+            or not re.match(r"#" if is_wide and row.width == 1 else r"#( |$|q2:)", row.first)
+        ]
         if not rows:
             raise ValueError("It is empty.")
         if len(rows) == 1:
-            return cls([rows[0].line] * rows[0].width, [[cell] for cell in rows[0].cells()], [])
-        return cls([row.line for row in rows], [row.cells() for row in rows], [])
+            return cls(rows * rows[0].width, [[cell] for cell in rows[0].cells()], [])
+        return cls(rows, [row.cells() for row in rows], [])
 
     def column(self, position: int) -> list[str]:
         """Return the cells of one column."""
         return [row[position] if position < len(row) else "" for row in self.rows]
 
-    def below(self, top: int) -> "Metadata":
+    def below(self, top: int, id_column: str | None = None) -> "Metadata":
         """Return the table under the headings in row `top`, none of whose cells may lack one."""
-        headings, table = self.rows[top], Metadata(self.lines[top + 1 :], self.rows[top + 1 :], [])
-        extra = [len(row) - len(headings) for row in table.rows]
+        headings, table = self.rows[top], Metadata(self.source[top + 1 :], self.rows[top + 1 :], [])
+        longer = [row.line for row in table.source if row.width > len(headings)]
         # R's write.table gives the column of row names no heading.
-        if set(extra) == {1} and headings[0] and not ID_HEADING.fullmatch(headings[0]):
-            return table._replace(headings=["", *headings])
-        if extra and max(extra) > 0:
-            line = table.lines[next(i for i, more in enumerate(extra) if more > 0)]
+        size = self.source[top].width + self.source[top].padding + 1
+        if headings[0] and {row.width + row.padding for row in table.source} == {size}:
+            is_titled = ID_HEADING.fullmatch(headings[0]) or 0 in _find(headings, id_column or "\t")
+            if longer and (not is_titled or is_numbering(table.column(0))):
+                return table._replace(headings=["", *headings])
+            if not is_titled and len(headings) > 1:
+                raise ValueError(
+                    f"Every line has one more cell than the headings, and the last is empty. If "
+                    f"{headings[0]!r} is the first column's heading, name it with --id-column; if "
+                    "R wrote the table, write it with col.names=NA."
+                )
+        if longer:
             raise ValueError(
-                f"Line {line} has more cells than the headings on line {self.lines[top]}. Put "
-                "quotes around a cell that holds the delimiter, and give every column a heading."
+                f"Line {longer[0]} has more cells than line {self.source[top].line} has headings."
+                " Put quotes around a cell that holds the delimiter, and name every column."
             )
         return table._replace(headings=headings)
 
-    def headed_by(self, name: str) -> "Metadata":
+    def headed_by(self, name: str, id_column: str | None) -> "Metadata":
         """Return the table under the first row that has the heading `name`."""
         for top, row in enumerate(self.rows[: min(50, len(self.rows) - 1)]):
             is_title = (
                 len(row) == 1 and _find(self.rows[top + 1], name) and len(self.rows[top + 1]) > 1
             )
             if _find(row, name) and not is_title:
-                return self.below(top)
+                return self.below(top, id_column)
+        if self.source[0] is self.source[-1]:
+            raise ValueError("It has only one line.")
         raise ValueError(f"There is no column {name!r}. {self.listing()}")
 
     def position(self, name: str) -> int:
@@ -98,33 +114,35 @@ def _find(cells: list[str], name: str) -> list[int]:
 
 def _id_column(table: Metadata, candidates: list[int], ids: Sequence[str]) -> int | None:
     """Return the column that names the objects, whether or not it names the right ones."""
-    known, cells = set(ids), {k: table.column(k) for k in candidates}
-    hits = {k: len(known.intersection(cells[k])) for k in candidates}
-
-    def heading(k: int) -> str:
-        return table.headings[k] if k < len(table.headings) else cells[k][0]
-
-    def is_row_number(k: int) -> bool:
-        return not heading(k) and is_numbering(list(filter(None, cells[k])))
-
-    titled = [k for k in candidates if ID_HEADING.fullmatch(heading(k))]
-    real = [k for k in candidates if not is_row_number(k)]
-    if matched := [k for k in real if hits[k]]:
-        best = [k for k in matched if k in titled or not heading(k)] or matched
-        best = [k for k in best if hits[k] == max(hits[other] for other in best)]
-        if any(cells[k][1:] != cells[best[0]][1:] for k in best):
-            raise ValueError(
-                f"Columns {best[0] + 1} and {best[1] + 1} both hold the objects' ids. Choose with "
-                "--id-column (id_column= in Python)."
-            )
-        # Numbered objects also turn up in a column of ages, say, where the ids fail to match.
-        return (
-            best[0] if best[0] in titled or not titled or hits[best[0]] == len(known) else titled[0]
+    top = next((row for row in table.rows if len(row) > 1), [])
+    headings = dict(enumerate(table.headings or top))
+    # Without a heading that the user has named, the first row may be one, or an object's.
+    rows = table.rows if table.headings else [row for row in table.rows if len(row) > 1][1:]
+    cells = {k: table._replace(rows=rows).column(k) for k in candidates}
+    varied = [k for k in candidates if 2 * len(set(cells[k])) > len(rows)]
+    titled = [k for k in candidates if ID_HEADING.fullmatch(headings.get(k, ""))]
+    hits = {k: len(set(ids).intersection(cells[k])) for k in candidates}
+    matched = [k for k in varied if 2 * hits[k] >= min(len(ids), len(rows)) > 0]
+    numbered = [k for k in matched if not headings.get(k) and is_numbering(cells[k])]
+    others = [k for k in matched if k not in numbered and len(set(cells[k])) > 0.8 * len(rows)]
+    if best := [k for k in others if k in titled]:
+        others = best
+    elif titled and numbered:  # Row numbers do not stand in for ids that fail to match.
+        return titled[0]
+    else:
+        others = [
+            k for k in others or matched if hits[k] == max(hits[j] for j in others or matched)
+        ]
+        others += [k for k in numbered if others and hits[k] == hits[others[0]]]
+    if rivals := [k for k in others if cells[k] != cells[others[0]]]:
+        raise ValueError(
+            f"Columns {others[0] + 1} and {rivals[0] + 1} both hold the objects' ids. Choose with "
+            "--id-column (id_column= in Python), or remove one."
         )
-    varied = (
-        k for k in candidates if 2 * len(set(cells[k])) > len(cells[k]) + (not table.headings)
+    return next(
+        iter([*others, *(k for k in candidates if hits[k] and not numbered), *titled, *varied]),
+        None,
     )
-    return next(iter(titled), next(varied, None))
 
 
 def _without_heading(table: Metadata, position: int, count: int | None) -> Metadata:
@@ -173,7 +191,7 @@ def read_column(rows: list[Row], wanted: Wanted) -> list[Cell]:
     """Return each object's cell in the wanted column: by id if both sides have ids."""
     table, ids = Metadata.of(rows, wanted.ids or ()), wanted.ids or ()
     if name := wanted.column or wanted.id_column:
-        table = table.headed_by(name)
+        table = table.headed_by(name, wanted.id_column)
     position = None if wanted.column is None else table.position(wanted.column)
     others = [k for k in table.filled() if k != position]
     key = None
@@ -187,7 +205,7 @@ def read_column(rows: list[Row], wanted: Wanted) -> list[Cell]:
         position = rest[0]
     if not (ids and key is not None) and not table.headings:
         table = _without_heading(table, position, wanted.n_objects)
-    cells = list(map(Cell, table.lines, table.column(position)))
+    cells = list(map(Cell, (row.line for row in table.source), table.column(position)))
     if key is None:
         return cells
     keys = table.column(key)

@@ -21,7 +21,8 @@ def body_of(rows: list[Row]) -> list[Row]:
     drops_data = any(is_number(row.first) and row.width > 1 for row in rows[:top])
     if drops_data or len(some) < 2 or not all(is_text(c) or c.isdecimal() for c in seconds):
         return []
-    is_numbered = rows[-1].width == 3 and len(some) > 2 and all(c[0].isdecimal() for c in some)
+    is_listed = rows[-1].width == 3 or "/" in rows[-1].cells()[-1]
+    is_numbered = is_listed and len(some) > 2 and all(c[0].isdecimal() for c in some)
     return rows[top:] if is_numbered or has_names(rows[top:]) else []
 
 
@@ -39,6 +40,11 @@ def read(body: list[Row], hints: Hints) -> Reading:
     down, across = [cells[0] for cells in table], [cells[1] for cells in table]
     if hints.known_ids and hints.known_ids <= set(down) and not hints.known_ids <= set(across):
         down, across = across, down  # mash dist lists the reference first.
+    if not hints.known_ids <= set(across):
+        raise MisfitError(
+            "It lists pairs, and neither column has all of the prototypes' ids: "
+            f"{min(hints.known_ids - set(across))!r} is missing. Pairs need a model with ids."
+        )
     row_ids, column_ids = list(dict.fromkeys(down)), list(dict.fromkeys(across))
     if hints.square:
         # A lower triangle by rows names its first object in the second column.

@@ -53,7 +53,10 @@ def checked_objects(X: Any, takes: Input, metric: Metric, caller: Caller) -> Any
     objects = metric.checked(X)
     if not isinstance(objects, np.ndarray) or objects.ndim != 2 or takes.n_features is None:
         return objects
-    order = ids.feature_order(takes.feature_names, frame.columns, caller.name)
+    names, header = takes.feature_names, frame.columns
+    if header is None and hasattr(X, "columns") and names is not None and names.dtype.kind != "U":
+        header = np.arange(objects.shape[1])  # Beside numbered features, these are names too.
+    order = ids.feature_order(names, header, caller.name)
     if order is None and metric.is_named and objects.shape[1] != takes.n_features:
         columns = "(the model was trained on objects, and takes their features)"
         raise caller.wrong_width(objects.shape[1], takes.n_features, columns)
