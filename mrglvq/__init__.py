@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from mrglvq.dissimilarity.metric import batch
     from mrglvq.dissimilarity.similarity import to_dissimilarity
     from mrglvq.estimators.median import MRGLVQClassifier
+    from mrglvq.estimators.relational import RelationalClassifier
     from mrglvq.java_style import MedianRelationalGLVQ, crosscheck
     from mrglvq.model.java_model import MedianRelationalGLVQModel
     from mrglvq.persistence import load_model, save_model
@@ -22,6 +23,7 @@ __all__ = [
     "MedianRelationalGLVQModel",
     "NoSkillWarning",
     "Reject",
+    "RelationalClassifier",
     "batch",
     "crosscheck",
     "diagnose",
@@ -37,6 +39,7 @@ _HOMES = {
     "MedianRelationalGLVQ": "java_style",
     "MedianRelationalGLVQModel": "model.java_model",
     "NoSkillWarning": "training.calibrating",
+    "RelationalClassifier": "estimators.relational",
     "Reject": "security.rejection",
     "batch": "dissimilarity.metric",
     "crosscheck": "java_style",

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier, security
+from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier, RelationalClassifier, security
 from mrglvq.model.parts import SizeCurve
 from mrglvq.runtime import progress
 
@@ -23,7 +23,11 @@ def expected_failures(estimator):
 
 
 @parametrize_with_checks(
-    [MRGLVQClassifier(), MRGLVQClassifier(metric="euclidean")],
+    [
+        kind(metric=name)
+        for kind in (MRGLVQClassifier, RelationalClassifier)
+        for name in ("precomputed", "euclidean")
+    ],
     expected_failed_checks=expected_failures,
 )
 def test_scikit_learn_conformance(estimator, check):

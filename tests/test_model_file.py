@@ -12,7 +12,15 @@ from samples import DATA, blobs, problem
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier, Reject, load_model, save_model, vector
+from mrglvq import (
+    MedianRelationalGLVQ,
+    MRGLVQClassifier,
+    Reject,
+    RelationalClassifier,
+    load_model,
+    save_model,
+    vector,
+)
 from mrglvq.runtime import files
 
 WORDS, LABELS = ["tree", "free", "thrée", "band", "sand", "stand"], [0, 0, 0, 1, 1, 1]
@@ -38,6 +46,7 @@ def test_java_style_model(labels, path):
         MRGLVQClassifier(
             prototypes_per_class={"a": 1, "b": 2, "c": 1}, metric="mahalanobis", reject=0.9
         ),
+        RelationalClassifier("auto", class_weight="balanced", hold_out=True),
         vector.GLVQ(),
         vector.GMLVQ(rank=2),
         vector.LGMLVQ(),
@@ -225,6 +234,7 @@ DAMAGED = {
         "auto", class_weight="balanced", reject=Reject(cost=0.2, per_class=True)
     ),
     "metric": MRGLVQClassifier(metric="seuclidean", hold_out=True),
+    "relational": RelationalClassifier(metric="euclidean"),
     "vector": vector.LGMLVQ(),
 }
 

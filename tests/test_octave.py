@@ -186,3 +186,23 @@ def test_as_matlab_runs_it_under_tcsh(octave, missing, tmp_path):
     code += f"n = getNumberOfPrototypes({GLVQ}.train([0 1; 1 0], [1 2]));"
     out = octave(code + "command = getenv('COMMAND');")
     assert (out["n"], "mrglvq.matlab" in out["command"]) == (2, True)
+
+
+def test_a_relational_model_from_the_command_line(octave, tmp_path):
+    D, y = problem(80)
+    savemat(tmp_path / "train.mat", {"D": D, "Y": y})
+    for line in (
+        "train train.mat train.mat -o m.json --method relational",
+        "predict m.json train.mat",
+    ):
+        command = [sys.executable, "-m", "mrglvq", *line.split()]
+        printed = subprocess.check_output(command, cwd=tmp_path, text=True)
+    rows, clf = list(csv.DictReader(io.StringIO(printed))), load_model(tmp_path / "m.json")
+    out = octave(
+        f"model = {GLVQ}.loadModel('m.json'); Y2 = {GLVQ}.classify(D, model);"
+        f"S = {GLVQ}.labelSecurity(D, model, 'auto');",
+        D=D,
+    )
+    assert out["Y2"].tolist() == clf.predict(D).tolist() == [int(row["label"]) for row in rows]
+    assert out["S"] == pytest.approx(clf.label_security(D))
+    assert [int(row["strongest_for"]) for row in rows] == clf.explain(D)["strongest_for"].tolist()

@@ -36,6 +36,7 @@ def python(code, **options):
 
 def test_a_seed_fixes_the_model_whatever_the_thread_count():
     code = "print(run(), mrglvq.MRGLVQClassifier(random_state=0).fit(D, y).prototype_indices_)"
+    code += "; print(mrglvq.RelationalClassifier(random_state=0).fit(D, y).predict_proba(D).sum(0))"
     assert len({python(code, env=os.environ | {"NUMBA_NUM_THREADS": n}) for n in "125"}) == 1
 
 

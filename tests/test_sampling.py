@@ -59,7 +59,7 @@ def test_a_tiny_class_and_the_initial_prototypes_survive_sampling():
     ("m", "entries"), [(4000, 16e6), (4001, 16e6), (20_000, 20e6), (10**6, 50e6)]
 )
 def test_default_budget(m, entries):
-    shape = affordable_shape(m, 50, None, None)
+    shape = affordable_shape(m, 50, None, None, 50)
     assert 0.99 * entries < shape.rows * shape.columns <= entries
 
 

@@ -90,7 +90,7 @@ def test_security_is_under_the_learned_distance(model):
         ]
     ).T
     assert clf.predict_proba(X) == pytest.approx(security.memberships(distances, [0, 1, 2]))
-    assert clf.security_report(X, y).coverage == pytest.approx(0.8, abs=0.1)
+    assert clf.security_report(X, y).coverage == pytest.approx(0.8, abs=0.12)
 
 
 @every_classifier

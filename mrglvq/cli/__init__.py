@@ -88,6 +88,13 @@ _labelled = _all(
 )
 _training = _all(
     click.option(
+        "--method",
+        type=click.Choice(["median", "relational"]),
+        default="median",
+        show_default=True,
+        help="Take the nearest prototype, or weigh them all.",
+    ),
+    click.option(
         "--prototypes",
         type=_size,
         metavar="N|auto",

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from mrglvq.estimators.median import MRGLVQClassifier
     from mrglvq.evaluation import Evaluation
 
-_PREDICTED = "label", "security", "prototype", "distance", "typicality", "rejected", "reason"
+_ESTIMATORS = {"median": "MRGLVQClassifier", "relational": "RelationalClassifier"}
+_PREDICTED = ["label", "security", "prototype", "distance", "typicality"]
+_PREDICTED += ["strongest_for", "strongest_against", "rejected", "reason"]
 
 
 @dataclass
@@ -50,6 +52,7 @@ class Options:
     unlabelled: str = "refuse"
     prototypes: int | str | None = None
     prototypes_per_class: int | None = None
+    method: str = "median"
     seed: int = 0
     balanced: bool = False
     folds: int | None = None
@@ -97,9 +100,13 @@ class Options:
         """Return the estimator's parameters."""
         if self.prototypes is not None and self.prototypes_per_class is not None:
             raise click.UsageError("Give --prototypes or --prototypes-per-class, not both.")
-        return {
+        if self.prototypes_per_class is not None and self.method != "median":
+            raise click.UsageError("The relational method takes a total, in --prototypes.")
+        shares = (
+            {"prototypes_per_class": self.prototypes_per_class} if self.method == "median" else {}
+        )
+        return shares | {
             "n_prototypes": self.prototypes,
-            "prototypes_per_class": self.prototypes_per_class,
             "class_weight": "balanced" if self.balanced else None,
             "similarity": self.similarity,
             "random_state": self.seed,
@@ -143,14 +150,16 @@ def _prototype_table(model: Model) -> dict[str, Any]:
 def train(options: Options) -> None:
     """Fit, save, and list the prototypes."""
     from mrglvq.training import fit
-    from mrglvq.training.settings import MedianSettings
+    from mrglvq.training.settings import MedianSettings, Settings
 
     options.check_output()
     table, labels, known = options.read_labelled()
     has_pair = len(set(labels)) < known.sum()  # Cross-validation needs a class of two.
-    settings = MedianSettings(**options.parameters(), hold_out=options.hold_out and has_pair)
+    settings = (MedianSettings if options.method == "median" else Settings)(
+        **options.parameters(), hold_out=options.hold_out and has_pair
+    )
     model = fit.train(settings, fit.training_set(settings, table, labels, known))
-    file.write(file.dumps(model, "MRGLVQClassifier", vars(settings)), str(options.output))
+    file.write(file.dumps(model, _ESTIMATORS[options.method], vars(settings)), str(options.output))
     output.write_table(_prototype_table(model), sys.stdout, options.as_json)
     message = f"Saved {model.n_prototypes} prototypes of {known.sum()} objects to {options.output}."
     if model.held_out is not None:
@@ -177,8 +186,7 @@ def predict(options: Options) -> None:
     with files.naming(options.matrix):
         why = model.explain(model.read(table, Caller("MATRIX")), rule)
     columns = {"id": np.array(table.row_ids or range(len(table.values)))}
-    why["prototype"] = why.get("prototype_id", why["prototype"])
-    columns |= {name: why[name] for name in _PREDICTED if name in why}
+    columns |= {name: why.get(f"{name}_id", why[name]) for name in _PREDICTED if name in why}
     target, standard = options.output or "-", contextlib.nullcontext(sys.stdout)
     with standard if target == "-" else files.replacing(target) as stream:
         output.write_table(columns, stream, options.as_json)
@@ -200,7 +208,9 @@ def evaluate(options: Options) -> None:
         importlib.import_module("mrglvq.plot")  # Without matplotlib, fail before the work.
 
         Path(options.plots).mkdir(parents=True, exist_ok=True)
-    clf = mrglvq.MRGLVQClassifier(**options.parameters(), reject=options.rule())
+    clf = getattr(mrglvq, _ESTIMATORS[options.method])(
+        **options.parameters(), reject=options.rule()
+    )
     table, labels, known = options.read_labelled()
     table, labels = io.Table(table.values[np.ix_(known, known)]), labels[known]
     result = evaluate(clf, table.values, labels)

@@ -15,6 +15,8 @@ from mrglvq.checks import plain
 
 def _cell(value: Any, is_label: bool) -> Any:
     """Keep a spreadsheet from reading text as a formula, by the apostrophe that it knows."""
+    if isinstance(value, list):
+        value = " | ".join(map(str, value))
     if isinstance(value, float) and not is_label:
         return "" if math.isnan(value) else f"{value:.6g}"
     if not isinstance(value, str) or (is_label and re.fullmatch(r"-\d+(\.\d+)?", value)):

@@ -1,7 +1,5 @@
 """Describing a matrix: how far it is from a metric, and what else could surprise."""
 
-import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +8,7 @@ import numpy as np
 from mrglvq import checks
 from mrglvq.checks import Array
 from mrglvq.dissimilarity.direction import diagonal_stands_out
+from mrglvq.dissimilarity.duplicates import first_copies
 from mrglvq.dissimilarity.frames import as_frame
 from mrglvq.dissimilarity.ids import square_ids
 from mrglvq.dissimilarity.matrix import measure, take_block
@@ -61,20 +60,6 @@ class Diagnosis:
         return "\n".join(f"{name:<21}{fact}" for name, fact in facts.items())
 
 
-def repeated_rows(matrix: Array, groups: Array, rows: Array) -> Iterator[tuple[int, int]]:
-    """Yield ``(row, first)`` for each of `rows` that equals an earlier one of its group."""
-    # Rows that differ nearly always differ in their first entries.
-    head = np.ascontiguousarray(matrix[rows, :8])
-    fingerprints = head.view(f"V{head.shape[1] * head.itemsize}").ravel()
-    _, kind, sizes = np.unique(fingerprints, return_inverse=True, return_counts=True)
-    firsts: dict[tuple[int, int], int] = {}
-    for i in rows[sizes[kind] > 1].tolist():
-        row = np.ascontiguousarray(matrix[i])
-        first = firsts.setdefault((groups[i], zlib.crc32(row.data)), i)
-        if first != i and np.array_equal(row, matrix[first]):
-            yield i, first
-
-
 def _sample(matrix: Array, size: int, scale: float) -> Array:
     chosen = np.sort(np.random.default_rng(0).permutation(len(matrix))[:size])
     return take_block(matrix, chosen, chosen, scale)
@@ -115,6 +100,6 @@ def diagnose(D: Any) -> Diagnosis:
         diagonal_maximum=float(matrix.diagonal().max()),
         asymmetry=float(np.abs(pairs - pairs.T).sum() / (2 * np.abs(pairs).sum() or 1)),
         triangle_violations=_violations(_sample(matrix, _FOR_TRIANGLES, scale)),
-        duplicates=sum(1 for _ in repeated_rows(matrix, np.zeros(n, int), np.arange(n))),
+        duplicates=int((first_copies(matrix, np.arange(n)) != np.arange(n)).sum()),
         looks_like_similarity=diagonal_stands_out(matrix),
     )

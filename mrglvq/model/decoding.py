@@ -13,7 +13,7 @@ from mrglvq.model import schema
 from mrglvq.model.fitted import Model
 from mrglvq.model.java_model import with_java_getters
 from mrglvq.model.parts import Input, Prototypes, Record, SizeCurve
-from mrglvq.model.rules import NearestRule
+from mrglvq.model.rules import NearestRule, RelationalRule, Rule, Scale
 from mrglvq.model.values import decode
 from mrglvq.security import Reject, Thresholds, Verdicts
 from mrglvq.security.calibration import Calibration
@@ -40,7 +40,7 @@ def _prototypes(part: schema.Prototypes, takes: schema.Input) -> Prototypes:
     classes, codes, objects = decode(part.classes), np.array(part.class_of), decode(part.objects)
     _need(isinstance(classes, np.ndarray) and len(codes), "prototypes.classes")
     _need(np.array_equal(checks.encode_labels(classes).classes, classes), "prototypes.classes")
-    _need(np.array_equal(np.unique(codes), range(len(classes))), "prototypes.class_of")
+    _need(codes.max() < len(classes), "prototypes.class_of")
     indices = _array(part.indices, np.intp, len(codes), "prototypes.indices")
     if indices is None:
         _need(objects is not None, "prototypes.indices")
@@ -51,6 +51,16 @@ def _prototypes(part: schema.Prototypes, takes: schema.Input) -> Prototypes:
         _need(is_listed and takes.metric is not None, "prototypes.objects")
     ids = _names(part.ids, len(codes), "prototypes.ids")
     return Prototypes(classes, codes.astype(np.int32), indices, ids, objects)
+
+
+def _rule(part: schema.NearestRule | schema.RelationalRule, prototypes: Prototypes) -> Rule:
+    shape = 2, len(prototypes.codes), len(prototypes.classes)
+    if isinstance(part, schema.NearestRule):
+        _need(len(set(prototypes.codes.tolist())) == shape[2], "prototypes.class_of")
+        return NearestRule()
+    tables = [np.array(table, float) for table in (part.means, part.weights, part.constants)]
+    _need([table.shape for table in tables] == [shape[:2], shape, shape[2:]], "rule")
+    return RelationalRule(Scale(part.low, part.unit, part.cap), *tables)
 
 
 def _input(part: schema.Input, prototypes: Prototypes) -> Input:
@@ -126,7 +136,7 @@ def to_model(document: schema.Document) -> Model:
     _need(reject is None or isinstance(reject, Reject), "rejection.rule")
     model = Model(
         prototypes=prototypes,
-        rule=NearestRule(),
+        rule=_rule(document.rule, prototypes),
         input=_input(document.input, prototypes),
         calibration=_calibration(document.calibration, prototypes),
         held_out=None if held_out is None else _held_out(held_out, prototypes.classes),
@@ -142,6 +152,8 @@ def to_parameters(estimator: schema.Estimator, model: Model) -> dict[str, Any]:
     is_free = schema.KINDS.get(estimator.kind) == "mrglvq.vector"
     _need(estimator.kind in schema.KINDS, "estimator.kind")
     _need(is_free == (model.prototypes.indices is None), "estimator.kind")
+    is_weighed = isinstance(model.rule, RelationalRule)
+    _need(is_weighed == (estimator.kind == "RelationalClassifier"), "estimator.kind")
     parameters = {name: decode(value) for name, value in estimator.parameters.items()}
     checks.check_parameters(parameters)
     return parameters

@@ -12,6 +12,7 @@ from mrglvq.checks import Array
 from mrglvq.model import schema
 from mrglvq.model.fitted import Model
 from mrglvq.model.parts import Input, Record
+from mrglvq.model.rules import NearestRule, Rule
 from mrglvq.model.values import UnstorableError, encode
 from mrglvq.security import Verdicts
 
@@ -39,6 +40,13 @@ def _parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:
         with contextlib.suppress(UnstorableError):
             stored[name] = encode(list(value) if isinstance(value, range | set) else value)
     return stored
+
+
+def _rule(rule: Rule) -> schema.NearestRule | schema.RelationalRule:
+    if isinstance(rule, NearestRule):
+        return schema.NearestRule()
+    tables = rule.means.tolist(), rule.weights.tolist(), rule.constants.tolist()
+    return schema.RelationalRule(*rule.scale, *tables)
 
 
 def _input(takes: Input) -> schema.Input:
@@ -97,7 +105,7 @@ def to_document(model: Model, kind: str | None, parameters: Mapping[str, Any]) -
             ids=encode(prototypes.ids),
             objects=_if_storable(prototypes.objects),
         ),
-        rule=schema.NearestRule(),
+        rule=_rule(model.rule),
         input=_input(model.input),
         calibration=schema.Calibration(
             fuzziness=calibration.fuzziness,

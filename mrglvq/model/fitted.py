@@ -12,7 +12,7 @@ from mrglvq.dissimilarity.source import Dissimilarities
 from mrglvq.model import reading
 from mrglvq.model.parts import Input, Prototypes, Record
 from mrglvq.model.reading import Caller
-from mrglvq.model.rules import NearestRule, Rule
+from mrglvq.model.rules import NearestRule, RelationalRule, Rule
 from mrglvq.security.calibration import Calibration, is_negative
 from mrglvq.security.decision import Decision
 from mrglvq.security.rejection import THRESHOLD, Reject, RejectLike, Thresholds, as_rule
@@ -138,11 +138,15 @@ class Model:
     def summary(self) -> dict[str, Array]:
         """Return the columns of a table of the prototypes."""
         sizes, purities = self.record.cell_sizes, self.record.cell_purities
-        return self._named("prototype", np.arange(self.n_prototypes)) | {
+        table = self._named("prototype", np.arange(self.n_prototypes)) | {
             "label": self.prototype_labels,
             "cell_size": np.zeros(self.n_prototypes, int) if sizes is None else sizes,
             "purity": np.full(self.n_prototypes, np.nan) if purities is None else purities,
         }
+        if isinstance(self.rule, RelationalRule):
+            lists = (self.prototypes.classes[codes].tolist() for codes in self.rule.speaks_for())
+            table["speaks_for"] = np.fromiter(lists, object)
+        return table
 
     @property
     def n_prototypes(self) -> int:

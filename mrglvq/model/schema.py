@@ -13,6 +13,7 @@ FORMAT, VERSION = "mrglvq-model", 2
 #: The estimators, and the modules that hold them.
 KINDS = {
     "MRGLVQClassifier": "mrglvq",
+    "RelationalClassifier": "mrglvq",
     **dict.fromkeys(("GLVQ", "GMLVQ", "LGMLVQ", "CELVQ", "LVQ1", "FuzzyCMeans"), "mrglvq.vector"),
 }
 
@@ -46,6 +47,20 @@ class Prototypes(Part):
 
 class NearestRule(Part, tag="nearest", tag_field="kind"):
     """The nearest prototype wins."""
+
+
+class RelationalRule(Part, tag="relational", tag_field="kind"):
+    """With ``t = (d - low) / unit`` from 0 to `cap`, the terms are ``log(t + 0.2)`` and `t`.
+
+    `means` are by term and prototype, `weights` by term, prototype and class.
+    """
+
+    low: Number
+    unit: Positive
+    cap: Positive
+    means: list[list[Number]]
+    weights: list[list[list[Number]]]
+    constants: list[Number]
 
 
 class Metric(Part):
@@ -128,7 +143,7 @@ class Document(Part):
     written_by: str
     estimator: Estimator | None
     prototypes: Prototypes
-    rule: NearestRule
+    rule: NearestRule | RelationalRule
     input: Input
     calibration: Calibration
     held_out: HeldOut | None

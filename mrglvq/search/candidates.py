@@ -9,11 +9,10 @@ that is then computed, because the search never sees an estimate.
 from dataclasses import replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from mrglvq.checks import Array
 from mrglvq.dissimilarity.matrix import Extent, read_only
-from mrglvq.runtime.threads import slices
+from mrglvq.runtime.threads import one_blas_thread, slices
 from mrglvq.search.problem import Problem
 from mrglvq.search.recipe import Result
 from mrglvq.search.state import State
@@ -55,8 +54,7 @@ def promising(
         return untried
     known, slots = problem.columns(result.prototypes), np.arange(len(result.prototypes))
     own, gains, best = problem.row_class[:, None] == result.codes, [], []
-    # One BLAS thread, so that rounding does not depend on the machine's thread count.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         left, right, low, unit = _factors(problem)
         known = np.clip((known / problem.extent.scale) / unit, -1, 1)
         for part in slices(len(untried), max(len(problem.column_row) // 2, 64)):

@@ -16,6 +16,10 @@ def choose(
     """Search as often as the recipe says. Return the best result, and the recipe with its size."""
     problem = preparation.prepared(problem, recipe)
     recipe = recipe.sized(problem.row_class, problem.weight)
+    if recipe.search == "relational":
+        from mrglvq.search.relational.search import search as relational_search
+
+        return relational_search(problem, recipe, generator, tick), recipe
     best = search(problem, recipe, generator, tick)
     if recipe.restarts > 1:
         results, beta = [best, *_restarts(problem, recipe, generator)], best.beta

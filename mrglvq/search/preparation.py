@@ -1,10 +1,9 @@
-"""Making the training objects stand in better for new ones. Used with the sigmoid loss."""
+"""Making the training objects stand in better for new ones. The published search does not."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from mrglvq.dissimilarity.diagnosis import repeated_rows
 from mrglvq.dissimilarity.matrix import take_block
 from mrglvq.search.problem import Problem
 from mrglvq.search.recipe import Recipe
@@ -15,10 +14,12 @@ _CLASSMATES, _QUANTILE = 48, 0.25
 
 def without_duplicates(problem: Problem) -> Problem:
     """Give the weight of objects with the same label and the same row to the first of them."""
-    weight = problem.weight.copy()
-    for row, first in repeated_rows(problem.matrix, problem.row_class, np.flatnonzero(weight)):
-        weight[first], weight[row] = weight[first] + weight[row], 0
-    return problem.weighted(weight)
+    rows, first = np.flatnonzero(problem.weight), problem.first_copy
+    if (first[rows] == rows).all():
+        return problem
+    keys = first[rows] * (problem.row_class.max() + 1) + problem.row_class[rows]
+    _, leaders, kind = np.unique(keys, return_index=True, return_inverse=True)
+    return problem.weighted(np.bincount(rows[leaders][kind], problem.weight[rows], len(first)))
 
 
 def without_self_matches(problem: Problem) -> Problem:
@@ -42,9 +43,11 @@ def without_self_matches(problem: Problem) -> Problem:
 
 def prepared(problem: Problem, recipe: Recipe) -> Problem:
     """Return the problem that `recipe` is run on."""
-    if recipe.loss != "sigmoid":
+    if recipe.loss == "likelihood":
         return problem
     # Rows of a sample can be equal by chance, and the user's own start is taken as it is.
-    if recipe.start is None and len(problem.column_row) == len(problem.rows):
+    if (recipe.start is None or recipe.search == "relational") and len(problem.column_row) == len(
+        problem.rows
+    ):
         problem = without_duplicates(problem)
-    return without_self_matches(problem)
+    return without_self_matches(problem) if recipe.loss == "sigmoid" else problem

@@ -1,11 +1,12 @@
 """The input of a search: objects to classify (rows) against possible prototypes (columns)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from mrglvq.checks import Array
+from mrglvq.dissimilarity.duplicates import first_copies
 from mrglvq.dissimilarity.matrix import Extent, measure, read_only, take_block
 from mrglvq.search.objective import NOISE
 
@@ -24,6 +25,8 @@ class Problem:
         The row of each column's object.
     self_distance : ndarray of shape (n_columns,)
         What the search takes for that object's scaled dissimilarity to itself.
+    groups : ndarray of shape (n_rows,), optional
+        Codes of the subjects, whose rows stay together in all tuning.
     """
 
     matrix: Array
@@ -32,6 +35,8 @@ class Problem:
     weight: Array
     column_row: Array
     self_distance: Array
+    groups: Array | None = None
+    _found: dict[str, Array] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -71,6 +76,13 @@ class Problem:
     def eligible(self) -> Array:
         """Whether each column may become a prototype: objects without weight may not."""
         return np.asarray(self.weight[self.column_row] > 0)
+
+    @property
+    def first_copy(self) -> Array:
+        """The first row that equals each row. It is found once, for all weights."""
+        if "first_copy" not in self._found:
+            self._found["first_copy"] = first_copies(self.matrix, self.rows)
+        return self._found["first_copy"]
 
     @property
     def noise(self) -> float:

@@ -21,7 +21,8 @@ class Recipe(NamedTuple):
     size : int or ndarray of shape (n_classes,)
         A total that the search shares out among the classes, or fixed shares. 0 is the default.
     beta : float, optional
-        The sigmoid's steepness; by default it follows from the margins.
+        The sigmoid's steepness; by default it follows from the margins. For the relational
+        search, the penalty that goes with `start`.
     start : ndarray, optional
         The columns to start from, in place of neural gas.
     """
@@ -35,7 +36,9 @@ class Recipe(NamedTuple):
     n_jobs: int | None = None
 
     def default_size(self, n_objects: int, n_classes: int) -> int:
-        """Return three prototypes per class or ``sqrt(objects)``, up to 100, whichever is more."""
+        """Return the number of prototypes for a user who names none."""
+        if self.search == "relational":
+            return int(min(max(min(3 * n_classes, 1000), min(n_objects // 4, 200)), n_objects))
         wanted = max(3 * n_classes, min(round(n_objects**0.5), 100))
         return int(max(n_classes, min(wanted, n_objects // 2)))
 

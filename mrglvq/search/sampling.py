@@ -40,23 +40,31 @@ class Shape(NamedTuple):
 
 
 def affordable_shape(
-    n_objects: int, n_prototypes: int, max_evaluations: int | None, max_memory: int | None
+    n_objects: int,
+    n_prototypes: int,
+    max_evaluations: int | None,
+    max_memory: int | None,
+    least: int,
 ) -> Shape:
-    """Return the block that the budgets allow. Either one replaces the default."""
+    """Return the block that the budgets allow. Either one replaces the default.
+
+    It should suit `n_prototypes`, and must hold the `least` that will do.
+    """
     limits = []
     if max_evaluations is not None:
         limits.append(checks.as_count(max_evaluations, "max_evaluations"))
     if max_memory is not None:
         limits.append(checks.as_count(max_memory, "max_memory") // _BYTES_PER_ENTRY)
     default = min(max(FULL_MATRIX_LIMIT**2, int(_SHARE * n_objects**2)), _CEILING)
+    default = max(default, least**2)
     budget = min(*limits or [default], n_objects**2)
     columns = max(math.isqrt(budget // _ROWS_PER_CANDIDATE), budget // n_objects)
     columns = max(columns, min(_CANDIDATES_PER_PROTOTYPE * n_prototypes, math.isqrt(budget)))
-    if columns < min(n_prototypes, n_objects):
+    if columns < min(least, n_objects):
         raise ValueError(
-            f"A budget of {budget:,} dissimilarities is too small for {n_prototypes:,} prototypes. "
-            f"It takes max_evaluations={n_prototypes**2} and "
-            f"max_memory={_BYTES_PER_ENTRY * n_prototypes**2} at the very least."
+            f"A budget of {budget:,} dissimilarities is too small for {least:,} prototypes. "
+            f"It takes max_evaluations={least**2} and "
+            f"max_memory={_BYTES_PER_ENTRY * least**2} at the very least."
         )
     check_memory(
         _BYTES_PER_ENTRY * budget,
@@ -95,7 +103,7 @@ class Sample:
         """Draw the rows and the first columns. Return the recipe's start among the columns."""
         codes, counted, start = self._codes, self._weight > 0, recipe.start
         sizes, totals = np.bincount(codes[counted]), np.bincount(codes, self._weight)
-        needed = recipe.shares(sizes, totals)
+        needed = np.maximum(recipe.shares(sizes, totals), 1)
         if self._shape.rows < len(codes):
             self.positions = draw(codes, counted, self._shape.rows, generator, needed, start)
             self.typical = in_proportion(codes[self.positions], sizes, generator.spawn(1)[0])
@@ -106,7 +114,9 @@ class Sample:
         if self._shape.columns == len(codes):
             self._add(self.positions)
         else:
-            size = max(int(_ROUNDS[0] * self._shape.columns), needed.sum())
+            # Guesses at good candidates are for the nearest-prototype rule.
+            share = 1 if recipe.search == "relational" else _ROUNDS[0]
+            size = max(int(share * self._shape.columns), needed.sum())
             self._add(draw(self._codes, self._weight > 0, size, generator, needed, first))
         return None if first is None else np.searchsorted(self._pool, first)
 

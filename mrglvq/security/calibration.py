@@ -70,7 +70,9 @@ class Calibration:
 
     def closeness(self, decision: Decision) -> Array:
         """Return, per class, the distance of the predicted class over that of this one."""
-        distances = self._from_origin(decision.class_distances, decision)
+        distances = decision.class_distances
+        if decision.is_in_units:
+            distances = self._from_origin(distances, decision)
         if self.ceiling is not None:
             span = self.ceiling - (self.origin or 0)
             distances = -np.log1p(-np.minimum(distances / span, 1 - 2.0**-53))

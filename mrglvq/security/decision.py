@@ -37,6 +37,9 @@ class Decision:
         The prototypes' classes, counted from 0 with none left out.
     """
 
+    #: Whether class distances are in the units of the dissimilarities.
+    is_in_units = True
+
     def __init__(self, distances: Array, prototype_codes: Array) -> None:
         self.distances, self.prototype_codes = distances, prototype_codes
 

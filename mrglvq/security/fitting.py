@@ -76,7 +76,7 @@ def with_fuzziness(
     power, loss = _best_power(start.closeness(decision), truth, weight)
     origin, top = start.origin or 0, float(decision.class_distances.max())
     usual = _middle(decision.class_distances.min(axis=1))
-    if may_cap and usual - origin > _CROWDED * (top - origin) > 0:
+    if may_cap and decision.is_in_units and usual - origin > _CROWDED * (top - origin) > 0:
         capped = replace(start, ceiling=top)
         other_power, other_loss = _best_power(capped.closeness(decision), truth, weight)
         if other_loss < (1 - _SAVING) * loss:

@@ -42,12 +42,20 @@ def calibrate(
     examples = Examples(decide(few), truth[few], weight[few])
     origin = min(start.origin or 0.0, float(examples.decision.winner_distance.min()))
     fitted = replace(start, origin=origin, radii=median_radii(examples.decision, origin))
+    flatter = 1 + _OPTIMISM * (n_prototypes / len(rows)) ** 0.5
+    return with_memberships(fitted, examples, class_weight, flatter)
+
+
+def with_memberships(
+    start: Calibration, examples: Examples, class_weight: Array, flatter: float = 1.0
+) -> Calibration:
+    """Fit the fuzziness unless it is set, and undo the `class_weight` that the examples carry."""
     if start.fuzziness is None:
-        fitted = with_fuzziness(fitted, examples, 1 + _OPTIMISM * (n_prototypes / len(rows)) ** 0.5)
-    if np.ptp(class_weight):
-        as_they_come = examples._replace(weight=examples.weight / class_weight[examples.truth])
-        fitted = with_priors(fitted, as_they_come, class_weight)
-    return fitted
+        start = with_fuzziness(start, examples, flatter)
+    if not np.ptp(class_weight):
+        return start
+    as_they_come = examples._replace(weight=examples.weight / class_weight[examples.truth])
+    return with_priors(start, as_they_come, class_weight)
 
 
 def cells(decision: Decision, truth: Array, history: list[float]) -> Record:

@@ -36,6 +36,7 @@ class TrainingSet(NamedTuple):
     sample_weight: Array
     class_weight: Array
     is_converted: bool = False
+    groups: Array | None = None
 
     @property
     def weight(self) -> Array:

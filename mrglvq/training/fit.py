@@ -11,14 +11,22 @@ from mrglvq.dissimilarity.source import Computed
 from mrglvq.model.fitted import Model
 from mrglvq.runtime.progress import Progress
 from mrglvq.search.choice import choose
+from mrglvq.search.preparation import prepared
 from mrglvq.search.problem import Problem
-from mrglvq.search.recipe import Recipe
+from mrglvq.search.recipe import Recipe, Result
 from mrglvq.search.sampling import Sample, affordable_shape
 from mrglvq.security.calibration import Calibration
+from mrglvq.security.fitting import Examples
+from mrglvq.training.calibrating import with_memberships
 from mrglvq.training.data import TrainingSet, from_matrix, from_objects
 from mrglvq.training.posed import Posed, check_direction
 from mrglvq.training.settings import Settings, check_settings, holds_out, recipe_for
+from mrglvq.validation.folds import can_hold_out
+from mrglvq.validation.out_of_fold import OutOfFold
 from mrglvq.validation.size import Validation
+
+#: A fuzziness is well measured on this many held-out objects.
+_ENOUGH = 500
 
 
 def training_set(settings: Settings, X: Any, y: Any, sample_weight: Any = None) -> TrainingSet:
@@ -48,19 +56,61 @@ class Fit:
             recipe = self._with_size(recipe, posed.problem)
         else:
             posed, recipe = self._sample(data.input.metric, recipe)
-        result, recipe = choose(posed.problem, recipe, self._generator, self._progress.moved)
         fuzziness = None if isinstance(settings.fuzziness, str) else float(settings.fuzziness)
         start = Calibration(fuzziness, bool(settings.squared))
-        model = posed.model(result, start)
-        if holds_out(settings):
-            model = self._with_held_out(model, posed, recipe, start)
+        # Objects flatter a rule that was weighed on them, or on others of their group.
+        is_flattered = recipe.search == "relational" or data.groups is not None
+        model = (self._from_folds if is_flattered else self._from_training)(posed, recipe, start)
         return model.changed(record=replace(model.record, **self._record)).rejecting(
             settings.reject
         )
 
+    def _from_training(self, posed: Posed, recipe: Recipe, start: Calibration) -> Model:
+        """Calibrate each model on its own training objects."""
+        result, recipe = choose(posed.problem, recipe, self._generator, self._progress.moved)
+        model = posed.model(result, start)
+        if not holds_out(self._settings):
+            return model
+        held = self._validation(posed.problem).run(recipe, lambda r: posed.calibration(r, start))
+        return self._with_held_out(model, posed, held)
+
+    def _from_folds(self, posed: Posed, recipe: Recipe, start: Calibration) -> Model:
+        """Calibrate on held-out objects, from as few folds as hold enough of them."""
+        problem, merged = posed.problem, prepared(posed.problem, recipe).weight
+        recipe, unfitted = recipe.sized(problem.row_class, merged), replace(start, fuzziness=2.0)
+        results: list[Result] = []
+
+        def radii_only(result: Result) -> Calibration:
+            results.append(result)
+            return posed.calibration(result, unfitted)
+
+        if problem.groups is None and not can_hold_out(problem):
+            return self._from_training(posed, recipe, start)
+        validation = self._validation(problem)
+        counts = np.cumsum([np.count_nonzero(merged[rows]) for rows in validation.folds])
+        enough = validation.folds[: np.searchsorted(counts, _ENOUGH) + 1]
+        folds = validation.folds if holds_out(self._settings) else enough
+        held = validation._replace(folds=folds).run(recipe, radii_only)
+        if recipe.search == "relational" and len(enough) == 1:
+            # With this many objects, the prototypes of one fold are as good as any.
+            recipe = recipe._replace(start=results[0].prototypes, beta=results[0].beta)
+        model = posed.model(
+            choose(problem, recipe, self._generator, self._progress.moved)[0], unfitted
+        )
+        rows = held.rows[kept := merged[held.rows] > 0]
+        examples = Examples(held.decision(kept), problem.row_class[rows], merged[rows])
+        start = replace(model.calibration, fuzziness=start.fuzziness, priors=None)
+        model = model.changed(
+            calibration=with_memberships(start, examples, self._data.class_weight)
+        )
+        held.share(model.calibration)
+        return self._with_held_out(model, posed, held) if holds_out(self._settings) else model
+
     def _validation(self, problem: Problem) -> Validation:
-        n_folds = int(self._settings.n_folds)
-        return Validation.of(problem, n_folds, self._generator, self._progress.moved)
+        classes, seed = self._data.labels.classes, int(self._generator.integers(2**63))
+        return Validation.of(
+            problem, classes, int(self._settings.n_folds), seed, self._progress.moved
+        )
 
     def _with_size(self, recipe: Recipe, problem: Problem) -> Recipe:
         if self._settings.n_prototypes != "auto":
@@ -74,7 +124,13 @@ class Fit:
         codes, weight = data.labels.codes, data.weight
         sized = recipe.sized(codes, weight)
         budgets = settings.max_evaluations, settings.max_memory
-        shape = affordable_shape(len(codes), int(np.sum(sized.size)), *budgets)
+        wanted = int(np.sum(sized.size))
+        least = wanted if np.any(recipe.size) else min(wanted, len(data.labels.classes))
+        shape = affordable_shape(len(codes), wanted, *budgets, least)
+        if shape.columns < len(codes):  # A default size leaves the pool a choice.
+            sized = sized._replace(
+                size=sized.size if least == wanted else max(min(wanted, shape.columns // 2), least)
+            )
         source = Computed(Pairs(metric, data.values, data.values), settings.n_jobs)
         sample = Sample(
             source, codes, weight, shape, self._progress.expect(shape.rows * shape.columns)
@@ -83,17 +139,16 @@ class Fit:
         check_direction(sample.problem, data, "X")
         recipe = self._with_size(recipe, sample.problem)
         if shape.columns < len(codes):
-            recipe = sample.grow(recipe.sized(codes, weight), self._generator, self._progress.moved)
+            recipe = sample.grow(
+                recipe if np.any(recipe.size) else recipe._replace(size=sized.size),
+                self._generator,
+                self._progress.moved,
+            )
         self._record["n_evaluations"] = source.evaluations
         return Posed(data, sample.problem, sample.positions, sample.typical), recipe
 
-    def _with_held_out(
-        self, model: Model, posed: Posed, recipe: Recipe, start: Calibration
-    ) -> Model:
+    def _with_held_out(self, model: Model, posed: Posed, held: OutOfFold) -> Model:
         problem, data = posed.problem, self._data
-        held = self._validation(problem).run(
-            recipe, lambda result: posed.calibration(result, start)
-        )
         weight, typical = data.sample_weight[posed.positions], posed.typical[held.rows]
         verdicts = held.verdicts(data.labels.classes, problem.row_class, weight).take(typical)
         folds = self._record["folds"] = np.full(len(problem.rows), -1)

@@ -11,6 +11,7 @@ from mrglvq.dissimilarity.metric import take
 from mrglvq.model.fitted import Model
 from mrglvq.model.java_model import with_java_getters
 from mrglvq.model.parts import Prototypes
+from mrglvq.runtime.threads import row_blocks
 from mrglvq.search.problem import Problem
 from mrglvq.search.recipe import Result
 from mrglvq.security.calibration import Calibration
@@ -40,6 +41,17 @@ def check_direction(problem: Problem, data: TrainingSet, name: str) -> None:
         f"{name} looks like a similarity matrix: {sign}. Convert it with "
         "mrglvq.to_dissimilarity(S)."
     )
+
+
+def _outcome(result: Result, problem: Problem, rows: Array) -> Decision:
+    """Return the decision on many rows, with only its winners and classes kept."""
+    parts = (
+        result.rule.decide(problem.entries(rows[part], result.prototypes), result.codes)
+        for part in row_blocks(len(rows), len(result.prototypes), 1 << 18)
+    )
+    outcome = Decision(np.empty((len(rows), 0)), result.codes)
+    outcome.winner, outcome.code = np.hstack([(part.winner, part.code) for part in parts])
+    return outcome
 
 
 class Posed(NamedTuple):
@@ -73,7 +85,7 @@ class Posed(NamedTuple):
         """Build the calibrated model of a result."""
         data, problem, chosen = self.data, self.problem, result.prototypes
         indices, rows = self.positions[problem.column_row[chosen]], np.flatnonzero(self.typical)
-        decision = result.rule.decide(problem.entries(rows, chosen), result.codes)
+        decision = _outcome(result, problem, rows)
         calibrating.check_skill(
             Examples(decision, problem.row_class[rows], data.weight[self.positions[rows]])
         )

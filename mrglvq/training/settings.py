@@ -27,7 +27,7 @@ class SecuritySettings:
 
 @dataclass(eq=False, repr=False)
 class Settings(SecuritySettings):
-    """The parameters of the classifiers whose prototypes are training objects."""
+    """The parameters of `mrglvq.RelationalClassifier`, which the median classifier has too."""
 
     n_prototypes: int | str | None = None
     _: KW_ONLY
@@ -72,18 +72,21 @@ def check_settings(settings: Settings) -> None:
             raise ValueError(f"{name} goes with a metric; a matrix is read in place.")
 
 
-def _total(settings: Settings, n_classes: int) -> int:
+def _total(settings: Settings, n_classes: int | None) -> int:
     """Return the number of prototypes asked for, or 0 if it is yet to be found."""
     if settings.n_prototypes is None or isinstance(settings.n_prototypes, str):
         return 0
-    if (total := int(settings.n_prototypes)) < n_classes:
+    if (total := checks.as_count(settings.n_prototypes, "n_prototypes", 1 if n_classes else 2)) < (
+        n_classes or 0
+    ):
         raise ValueError(f"n_prototypes is {total}, but each of the {n_classes} classes needs one.")
     return total
 
 
 def recipe_for(settings: Settings, labels: Labels, weight: Array) -> Recipe:
     """Return how to search among objects with these labels and weights."""
-    assert isinstance(settings, MedianSettings)
+    if not isinstance(settings, MedianSettings):
+        return Recipe(_total(settings, None), "relational", "ridge")
     loss = settings.loss
     if loss == "auto":
         loss = "sigmoid" if settings.search == "swap" else "likelihood"

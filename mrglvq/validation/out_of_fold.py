@@ -45,6 +45,21 @@ class OutOfFold:
         """A column per class."""
         return self.gather(lambda decision, _: decision.class_distances)
 
+    def decision(self, kept: Array) -> Decision:
+        """Return one decision on the objects that are `kept`, from their class distances."""
+        distances = self.class_distances[kept]
+        decision = Decision(distances, np.arange(distances.shape[1]))
+        decision.is_in_units = self._parts[0][0].is_in_units
+        return decision
+
+    def share(self, common: Calibration) -> None:
+        """Give every fold the memberships of `common`. Each keeps the radii of its own cells."""
+        self._parts = [
+            (decision, replace(common, radii=np.maximum(own.radii, common.origin or 0)))
+            for decision, own in self._parts
+            if own.radii is not None
+        ]
+
     def verdicts(self, classes: Array, truth: Array, weight: Array) -> Verdicts:
         """Return the verdicts, marked. The class codes in `truth` and `weight` are of all rows."""
         parts = [Verdicts(*assess(*part, classes)) for part in self._parts]

@@ -16,7 +16,7 @@ from mrglvq.search.problem import Problem
 from mrglvq.search.recipe import Recipe, Result, Tick
 from mrglvq.security.calibration import Calibration
 from mrglvq.security.decision import Decision
-from mrglvq.validation.folds import deal_folds
+from mrglvq.validation.folds import Deck
 from mrglvq.validation.out_of_fold import OutOfFold
 
 
@@ -30,12 +30,10 @@ class Validation(NamedTuple):
 
     @classmethod
     def of(
-        cls, problem: Problem, n_folds: int, generator: np.random.Generator, tick: Tick
+        cls, problem: Problem, classes: Array, n_folds: int, seed: int, tick: Tick
     ) -> "Validation":
         """Deal the folds."""
-        seed, candidate = int(generator.integers(2**63)), problem.row_column >= 0
-        folds = deal_folds(problem.row_class, problem.weight, candidate, n_folds, seed)
-        return cls(problem, folds, seed, tick)
+        return cls(problem, Deck.of_problem(problem, classes).deal(n_folds, seed), seed, tick)
 
     def run(
         self, recipe: Recipe, calibrate: Callable[[Result], Calibration] = lambda _: Calibration()
@@ -54,7 +52,7 @@ class Validation(NamedTuple):
         """Try sizes that grow by half, from one per class to four times the default."""
         problem, available = self.problem, self.problem.class_sizes()
         default = recipe.default_size(len(problem.rows), len(available))
-        largest = max(len(available), min(4 * default, available.sum() // 2))
+        largest = max(min(len(available), default), min(4 * default, available.sum() // 2))
         steps = np.round(len(available) * 1.5 ** np.arange(30))
         sizes = np.unique(steps.clip(max=largest).astype(int))
 

@@ -1,6 +1,5 @@
 """What the vector classifiers share: checks, first prototypes, calibration and prediction."""
 
-import functools
 import warnings
 from abc import abstractmethod
 from collections.abc import Mapping
@@ -10,7 +9,6 @@ from typing import Any, Self
 import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.exceptions import ConvergenceWarning
-from threadpoolctl import ThreadpoolController
 
 from mrglvq import checks
 from mrglvq.checks import Array, Labels
@@ -19,6 +17,7 @@ from mrglvq.dissimilarity.metric import Metric
 from mrglvq.estimators.base import PrototypeClassifier, check_targets, view
 from mrglvq.model.fitted import Model
 from mrglvq.model.parts import Input, Prototypes
+from mrglvq.runtime.threads import one_blas_thread
 from mrglvq.search.neural_gas import relational_neural_gas
 from mrglvq.security.calibration import Calibration
 from mrglvq.security.decision import Decision
@@ -26,11 +25,9 @@ from mrglvq.security.fitting import Examples
 from mrglvq.training import calibrating
 from mrglvq.training.data import checked_objects
 from mrglvq.training.settings import SecuritySettings, holds_out
-from mrglvq.validation.folds import deal_folds
+from mrglvq.validation.folds import Deck
 from mrglvq.validation.out_of_fold import OutOfFold
 from mrglvq.vector.optimiser import Solution
-
-_threadpools = functools.cache(ThreadpoolController)
 
 
 def warn_unconverged(estimator: Any) -> None:
@@ -132,7 +129,9 @@ class VectorClassifier(SecuritySettings, PrototypeClassifier):
                 fold, _ = self._model(vectors[rest], takes, *known, np.random.default_rng(seed))
                 return _decide(fold, vectors[rows]), fold.calibration
 
-            held = OutOfFold(deal_folds(labels.codes, ones, ones > 0, self.n_folds, seed), learner)
+            held = OutOfFold(
+                Deck.of_vectors(vectors, labels, None).deal(int(self.n_folds), seed), learner
+            )
             model = model.changed(held_out=held.verdicts(labels.classes, labels.codes, ones))
         self.model_ = model.rejecting(self.reject)
         return self
@@ -147,7 +146,7 @@ class VectorClassifier(SecuritySettings, PrototypeClassifier):
         centred = np.ascontiguousarray(X / unit)
         centred -= (centre := centred.mean(axis=0))
         # The products are small. Threads over blocks of objects do better than BLAS's own.
-        with _threadpools().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             W = [spread_out(centred[labels.codes == c], K, generator) for c, K in enumerate(shares)]
             start = Prototypes(labels.classes, codes, objects=np.vstack(W))
             (moved, *omega), history, converged = self._train(centred, targets, start, unit)

@@ -1,0 +1,1 @@
+"""Choosing prototypes for the relational rule, and weighing them."""
