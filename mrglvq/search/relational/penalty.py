@@ -36,8 +36,9 @@ def left_out(residuals: Array, root: Array, weight: Array, groups: Array | None)
     return result
 
 
-def best_penalty(Z: Array, targets: Array, weight: Array, groups: Array | None) -> float:
+def best_penalty(Z: Array, codes: Array, weight: Array, groups: Array | None) -> float:
     """Return the penalty per column of `Z` with the least error on left-out objects or groups."""
+    targets = indicators(codes, weight, codes.max() + 1)
     scaled = np.sqrt(weight / weight.sum())[:, None]
     Z, targets = ((A - (scaled * scaled).T @ A) * scaled * len(A) ** 0.5 for A in (Z, targets))
     strengths, directions = np.linalg.eigh(Z @ Z.T)

@@ -17,20 +17,24 @@ from mrglvq.search.strata import draw
 
 #: Prototypes are chosen from this many candidates, or from this many for each if that is more.
 _POOL, _POOL_PER_PROTOTYPE = 700, 2.5
-#: The penalty is tuned on this many objects, or on this many per class if that is more.
-_TUNING, _TUNING_PER_CLASS = 400, 4
+#: The penalty is tuned on this many objects, with at least this many of each class that it takes.
+_TUNING, _TUNING_PER_CLASS = 400, 16
+#: Chosen columns need less of the penalty than all of them do, above all with many classes.
+_WEIGHING = 0.2
 
 
 def _penalty(problem: Problem, features: Features, generator: np.random.Generator) -> float:
     """Return the ridge penalty per column. Like a prior, it suits any number of objects."""
     codes = problem.row_class[features.rows]
     some = np.arange(len(codes))
-    if len(some) > (size := max(_TUNING, min(_TUNING_PER_CLASS * (codes.max() + 1), 2000))):
-        some = draw(codes, some >= 0, size, generator)
-    weight = features.weight[some]
-    targets = indicators(codes[some], weight, codes.max() + 1)
+    if len(some) > _TUNING:
+        # Of many classes it takes a few, since thinning them all would leave nothing to learn.
+        order = generator.permutation(codes.max() + 1)
+        room = np.cumsum(np.minimum(np.bincount(codes)[order], _TUNING_PER_CLASS)) <= _TUNING
+        some = draw(codes, np.isin(codes, order[room]), _TUNING, generator)
+    weight, codes = features.weight[some], np.unique(codes[some], return_inverse=True)[1]
     groups = None if problem.groups is None else problem.groups[features.rows[some]]
-    return best_penalty(features.table(some, merged=True), targets, weight, groups)
+    return best_penalty(features.table(some, merged=True), codes, weight, groups)
 
 
 def _choose(problem: Problem, features: Features, penalty: float, size: int, tick: Tick) -> Array:
@@ -59,7 +63,7 @@ def _weigh(problem: Problem, columns: Array, scale: Scale, penalty: float, tick:
     features = Features(problem, columns, scale)
     X, rows = features.table(np.arange(len(features.rows)), merged=False), features.rows
     groups = None if problem.groups is None else problem.groups[rows]
-    codes, total = problem.row_class[rows], penalty * 2 * len(columns)
+    codes, total = problem.row_class[rows], _WEIGHING * penalty * 2 * len(columns)
     (slopes, constants), history = fit_weights(X, codes, features.weight, groups, total, tick)
     weights = -slopes.reshape(2, len(columns), -1) / features.spreads[:, :, None]
     rule = RelationalRule(scale, features.means, weights, -constants)

@@ -18,7 +18,7 @@ from mrglvq.search.recipe import Tick
 from mrglvq.search.relational.penalty import indicators, left_out
 
 #: The logistic penalty in units of the ridge penalty, and the discriminant's share of the sum.
-_LOGISTIC_PENALTY, _DISCRIMINANT = 0.1, 0.4
+_LOGISTIC_PENALTY, _DISCRIMINANT = 0.4, 0.4
 #: Logistic regression takes at most this many steps, and fewer where they cost this much in all.
 _STEPS, _EFFORT = 100, 2e11
 
