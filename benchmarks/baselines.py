@@ -15,10 +15,9 @@ def neighbour(D, y, D2):
 
 def svm(D, y, D2):
     """Use the kernel ``exp(-g D / median)``, with `g` and `C` chosen on three inner folds."""
+    machine = SVC(kernel="precomputed", max_iter=100 * len(y))  # Some kernels never converge.
     searches = {
-        width: GridSearchCV(SVC(kernel="precomputed"), {"C": [3, 100]}, cv=3).fit(
-            np.exp(-D / width), y
-        )
+        width: GridSearchCV(machine, {"C": [3, 100]}, cv=3).fit(np.exp(-D / width), y)
         for width in np.median(D) / np.array([1, 4])
     }
     width = max(searches, key=lambda width: searches[width].best_score_)

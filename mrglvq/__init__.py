@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from mrglvq.dissimilarity.similarity import to_dissimilarity
     from mrglvq.estimators.median import MRGLVQClassifier
     from mrglvq.estimators.relational import RelationalClassifier
+    from mrglvq.evaluation import evaluate
     from mrglvq.java_style import MedianRelationalGLVQ, crosscheck
     from mrglvq.model.java_model import MedianRelationalGLVQModel
     from mrglvq.persistence import load_model, save_model
@@ -27,6 +28,7 @@ __all__ = [
     "batch",
     "crosscheck",
     "diagnose",
+    "evaluate",
     "load_model",
     "relational_neural_gas",
     "save_model",
@@ -44,6 +46,7 @@ _HOMES = {
     "batch": "dissimilarity.metric",
     "crosscheck": "java_style",
     "diagnose": "dissimilarity.diagnosis",
+    "evaluate": "evaluation",
     "load_model": "persistence",
     "relational_neural_gas": "search.neural_gas",
     "save_model": "persistence",

@@ -10,13 +10,14 @@ import pandas as pd
 import pytest
 from samples import DATA, problem
 from sklearn.datasets import load_iris
-from sklearn.neighbors import KNeighborsClassifier
 
 from mrglvq import (
     MedianRelationalGLVQ,
     MedianRelationalGLVQModel,
     MRGLVQClassifier,
+    Reject,
     cli,
+    evaluate,
     load_model,
     save_model,
 )
@@ -133,23 +134,43 @@ def test_named_columns_for_a_model_without_ids(run, tmp_path):
         run("predict m.json new.csv")
 
 
-def test_evaluate_beside_the_baselines(run, tmp_path):
-    result = json.loads(run("evaluate D.csv y.txt --json --plots pictures"))
-    folds = MRGLVQClassifier(hold_out=True, random_state=0).fit(D, Y).folds_
-    neighbour, ours = [], []
-    for test in folds == np.arange(5)[:, None]:
-        for model, right in (
-            (KNeighborsClassifier(1, metric="precomputed"), neighbour),
-            (MRGLVQClassifier(11, random_state=0), ours),
-        ):
-            right.extend(
-                model.fit(D[~test][:, ~test], Y[~test]).predict(D[test][:, ~test]) == Y[test]
-            )
-    assert result["nearest_neighbour_accuracy"] == pytest.approx(np.mean(neighbour))
-    assert result["majority_accuracy"] == pytest.approx(1 / 3)
-    assert result["accuracy"] == pytest.approx(np.mean(ours), abs=0.06)
-    assert len(list((tmp_path / "pictures").glob("*.png"))) == 4
-    assert f"1-NN                {np.mean(neighbour):.3f}" in run("evaluate D.csv y.txt")
+def test_evaluate_with_groups_pictures_and_predictions(run, tmp_path):
+    pd.DataFrame({"kind": Y, "pen": np.arange(120) // 4}, NAMES).iloc[::-1].to_csv("meta.csv")
+    line = "evaluate D.csv meta.csv --label-column kind --group-column pen --repeats 2"
+    result = json.loads(
+        run(f"{line} --json --plots pictures --plot-format svg --predictions p.csv")
+    )
+    expected = evaluate(MRGLVQClassifier(random_state=0), D, Y, np.arange(120) // 4, repeats=2)
+    for key in [
+        "n_folds",
+        "n_prototypes",
+        "accuracy",
+        "nearest_neighbour_accuracy",
+        "majority_accuracy",
+    ]:
+        assert result[key] == getattr(expected, key)
+    assert result["balanced_accuracy"] == expected.balanced_accuracy
+    assert result["report"]["coverage"] == expected.report.coverage
+    written = pd.read_csv("p.csv", dtype={"id": str})
+    assert written["id"].tolist() == np.repeat(NAMES, 2).tolist()
+    assert (written["label"] == Y.repeat(2)).mean() == pytest.approx(result["accuracy"])
+    assert len(list((tmp_path / "pictures").glob("*.svg"))) == 8
+
+
+def test_calibrate_promise_and_sets(run):
+    FRAME.iloc[:50, :50].to_csv("train.csv")
+    FRAME.iloc[50:, :50].to_csv("other.csv")
+    run("train train.csv meta.csv --label-column kind -o m.json --no-hold-out")
+    assert "calibrate" in run("predict m.json other.csv --sets 0.1", 1)
+    clf = load_model("m.json").calibrate(D[50:, :50], Y[50:] - 1)
+    run("calibrate m.json other.csv meta.csv --label-column kind -o m.json")
+    records = json.loads(
+        run("predict m.json other.csv --sets 0.1 --target-error 0.2 --confidence 0.9 --json")
+    )
+    sets = clf.predict_set(D[50:, :50], 0.1)
+    assert [record["set"] for record in records] == [clf.classes_[row].tolist() for row in sets]
+    rejected = clf.rejected(D[50:, :50], Reject(target_error=0.2, confidence=0.9))
+    assert [record["rejected"] for record in records] == rejected.tolist()
 
 
 def test_inspect(run):

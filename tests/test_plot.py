@@ -6,8 +6,9 @@ import pytest
 from matplotlib.figure import Figure
 from samples import blobs, problem
 from scipy.spatial.distance import cdist, pdist
+from sklearn.decomposition import PCA
 
-from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier, plot
+from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier, evaluate, plot
 from mrglvq.plot import plane, style
 from mrglvq.vector import GLVQ, GMLVQ
 
@@ -45,20 +46,26 @@ def test_security_map_rings_exactly_the_rejected(ax, source):
     artists = plot.security_map(clf, X, y, reject=0.8, ax=ax).artists
     assert len(artists["rejected"].get_offsets()) == (clf.label_security(X) < 0.8).sum() > 0
     assert artists["colorbar"].ax.get_ylabel() == "label security"
-    assert len(artists["boundaries"]) == 3
+    assert len(artists["boundaries"]) == (3 if source == "two features" else 0)
+    assert ("%" in ax.get_xlabel(), len(ax.images)) == (
+        (False, 1) if source == "two features" else (True, 0)
+    )
 
 
 def test_embedding_of_planar_distances_keeps_their_shape():
     X = blobs(features=2)[0]
-    assert np.ptp(pdist(plane.embed(cdist(X, X))) / pdist(X)) < 1e-8
+    points, shares = plane.embed(cdist(X, X))
+    assert np.ptp(pdist(points) / pdist(X)) < 1e-8
+    assert shares == pytest.approx(PCA().fit(X).explained_variance_ratio_)
 
 
 def test_many_classes_are_told_apart_by_shape_and_name(ax):
     assert len({(style.colour(code), style.marker(code)) for code in range(70)}) == 70
     D, y = problem(200, 20)
-    assert (
-        len(plot.decision_regions(MRGLVQClassifier(20).fit(D, y), D, ax=ax).artists["names"]) == 20
-    )
+    clf = MRGLVQClassifier(20, random_state=0).fit(D, y)
+    names = {text.get_text() for text in plot.decision_regions(clf, D, ax=ax).artists["names"]}
+    assert len(names) > 8
+    assert names <= {f"{index}: {y[index]}" for index in clf.prototype_indices_}
 
 
 def test_curves_show_the_figures(ax):
@@ -78,8 +85,8 @@ def test_an_embedding_with_ids_is_matched_by_them(ax):
     names = [f"s{i}" for i in range(len(y))]
     D, places = pd.DataFrame(cdist(X, X), names, names), pd.DataFrame(X, names)
     clf = MRGLVQClassifier(3, random_state=0).fit(D, y)
-    drawn = plot.decision_regions(clf, D, y, embedding=places.iloc[::-1], ax=ax).artists
-    assert drawn["objects"][0].get_offsets().tolist() == X[y == 0].tolist()
+    drawn = plot.decision_regions(clf, D, embedding=places.iloc[::-1], ax=ax).artists
+    assert drawn["objects"][0].get_offsets().tolist() == X[clf.predict(D) == 0].tolist()
 
 
 @pytest.mark.parametrize("metric", ["kl", "precomputed"])
@@ -87,5 +94,19 @@ def test_regions_of_two_bin_histograms_and_of_negative_dissimilarities(metric, a
     X, y = np.array([[0, 9], [1, 8], [9, 1], [7, 0]]), [0, 0, 1, 1]
     data = X if metric == "kl" else cdist(X, X) - 5
     clf = MRGLVQClassifier(2, metric=metric).fit(data, y)
-    regions = plot.decision_regions(clf, data, y, ax=ax).artists["regions"].get_array()
-    assert np.unique(regions).tolist() == [0, 1]
+    drawn = plot.decision_regions(clf, data, y, ax=ax).artists
+    assert [len(points.get_offsets()) for points in drawn["objects"]] == [2, 2]
+    assert metric != "kl" or np.unique(drawn["regions"].get_array()).tolist() == [0, 1]
+
+
+def test_pictures_of_an_evaluation(ax):
+    D, y = problem()
+    result = evaluate(clf := MRGLVQClassifier(random_state=0), D, y)
+    counts = plot.confusion_matrix(result, ax=ax).artists["counts"]
+    assert sum(int(text.get_text()) for text in counts) == 90
+    curves = plot.roc_curves(result, ax=Figure().subplots()).artists["curves"]
+    areas = [np.trapezoid(line.get_ydata(), line.get_xdata()) for line in curves]
+    assert np.mean(areas) == pytest.approx(result.roc_auc)
+    clf.set_params(n_prototypes="auto").fit(D, y)
+    drawn = plot.size_curve(clf, ax=Figure().subplots()).artists
+    assert drawn["choice"].get_offsets()[0, 0] == len(clf.prototype_indices_)

@@ -71,6 +71,8 @@ _labelled = _all(
         show_default=True,
         help="Objects with no label or NA: stop, leave them out, or take NA for a class.",
     ),
+)
+_seeded = _all(
     click.option(
         "--prototypes-per-class",
         type=click.IntRange(1),
@@ -86,7 +88,16 @@ _labelled = _all(
         help="Fixes the result.",
     ),
 )
+_grouped = click.option(
+    "--group-column",
+    metavar="NAME",
+    help="The column of LABELS with each object's subject, which is held out whole.",
+)
+_precomputed = click.option(
+    "--precomputed", is_flag=True, help="Give a model of objects their dissimilarities."
+)
 _training = _all(
+    _grouped,
     click.option(
         "--method",
         type=click.Choice(["median", "relational"]),
@@ -118,6 +129,12 @@ _rejecting = _all(
         metavar="E",
         help="Reject so that this share of the rest is wrong.",
     ),
+    click.option(
+        "--confidence", type=_SHARE, metavar="C", help="Hold --target-error in this share of fits."
+    ),
+    click.option(
+        "--per-class", is_flag=True, help="Hold the target, or the sets' error, for each class."
+    ),
     click.option("--target-coverage", type=_SHARE, metavar="C", help="Reject all but this share."),
     click.option(
         "--outlier-rate",
@@ -140,12 +157,14 @@ def cli() -> None:
 
 def _run(command: str, options: dict[str, Any]) -> None:
     from mrglvq.cli import commands
+    from mrglvq.cli.options import Options
 
-    getattr(commands, command)(commands.Options(**options))
+    getattr(commands, command)(Options(**options))
 
 
 @cli.command()
 @_labelled
+@_seeded
 @click.option("-o", "--output", required=True, metavar="MODEL", help="Where to save the model.")
 @_training
 @click.option(
@@ -163,7 +182,13 @@ def train(**options: Any) -> None:
 @click.argument("model", type=_FILE)
 @click.argument("matrix", type=_FILE)
 @click.option("-o", "--output", metavar="FILE", help="Write here, not to standard output.")
-@click.option("--precomputed", is_flag=True, help="Give a model of objects their dissimilarities.")
+@_precomputed
+@click.option(
+    "--sets",
+    type=_SHARE,
+    metavar="E",
+    help="Also list the labels that cannot be ruled out, missing the true one in this share.",
+)
 @_rejecting
 @_reading
 def predict(**options: Any) -> None:
@@ -176,20 +201,46 @@ def predict(**options: Any) -> None:
 
 
 @cli.command()
+@click.argument("model", type=_FILE)
 @_labelled
+@click.option("-o", "--output", required=True, metavar="MODEL", help="Where to save the model.")
+@_grouped
+@_precomputed
+@_reading
+def calibrate(**options: Any) -> None:
+    """Take a model's thresholds and sets from objects that it was not trained on.
+
+    MATRIX is as for predict. This makes --confidence and --sets exact.
+    """
+    _run("calibrate", options)
+
+
+@cli.command()
+@_labelled
+@_seeded
 @_training
 @_rejecting
 @click.option(
     "--plots", type=click.Path(file_okay=False), metavar="FOLDER", help="Save the plots there."
 )
+@click.option(
+    "--plot-format", type=click.Choice(["png", "svg", "pdf"]), default="png", show_default=True
+)
+@click.option(
+    "--repeats", type=click.IntRange(1), default=1, metavar="N", help="Deal the folds this often."
+)
+@click.option(
+    "--predictions", metavar="FILE", help="Write the out-of-fold predictions there, as CSV."
+)
 @_reading
 def evaluate(**options: Any) -> None:
-    """Cross-validate, beside 1-NN and the majority class."""
+    """Cross-validate both methods, beside 1-NN, an SVM and the majority class."""
     _run("evaluate", options)
 
 
 @cli.command()
 @_labelled
+@_seeded
 @click.option("--timeout", type=float, metavar="SECONDS", help="For each run of the jar.")
 @_reading
 def crosscheck(**options: Any) -> None:

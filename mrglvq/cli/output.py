@@ -54,7 +54,7 @@ def _as_data(value: Any) -> Any:
         value = value._asdict()
     if isinstance(value, Mapping):
         return {str(key): _as_data(item) for key, item in value.items()}
-    if isinstance(value, list | np.ndarray):
+    if isinstance(value, list | tuple | np.ndarray):
         return [_as_data(item) for item in value]
     value = plain(value)
     return None if isinstance(value, float) and not math.isfinite(value) else value

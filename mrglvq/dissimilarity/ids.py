@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mrglvq.checks import Array
+from mrglvq.checks import Array, encode_labels
 from mrglvq.dissimilarity.frames import Frame, as_frame
 
 
@@ -107,6 +107,15 @@ def aligned(values: Any, objects: Any, name: str, ids: Array | None = None) -> A
             f"number, {name}.loc[objects.index]."
         )
     return found[locate(wanted, offered, f"the index of {name}")]
+
+
+def group_codes(
+    groups: Any, objects: Any, n_objects: int, ids: Array | None = None
+) -> Array | None:
+    """Check groups, and return them as codes in the order of `objects`."""
+    if groups is None:
+        return None
+    return encode_labels(aligned(groups, objects, "groups", ids), n_objects, "groups").codes
 
 
 def _numbering_error(name: str, numbers: Array) -> ValueError:

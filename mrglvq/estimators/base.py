@@ -1,7 +1,7 @@
 """What every estimator does once it is fitted: it asks its model."""
 
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,7 @@ from mrglvq.checks import Array
 from mrglvq.dissimilarity import ids
 from mrglvq.dissimilarity.frames import as_frame
 from mrglvq.dissimilarity.source import Dissimilarities
+from mrglvq.model.calibrating import calibrate
 from mrglvq.model.fitted import Model
 from mrglvq.model.reading import Caller
 from mrglvq.security import Report, Thresholds, Verdicts
@@ -100,11 +101,12 @@ class PrototypeClassifier(ClassifierMixin, ModelEstimator):
     cell_sizes_, cell_purities_ : ndarray of shape (n_prototypes,)
         How many training objects are nearest to each prototype, and the share with its label.
     held_out_ : Verdicts or None
-        Cross-validated verdicts on the training objects, if `reject` or `hold_out` asked for them.
+        Verdicts from cross-validation, if anything called for it, or from `calibrate`.
     thresholds_ : Thresholds
         Those of `reject`; without a rule, a security of 0.7.
     """
 
+    reject: RejectLike
     classes_: Array = view("prototypes.classes")
     prototype_labels_: Array = view("prototype_labels")
     prototypes_: Any = view("prototypes.objects")
@@ -270,6 +272,48 @@ class PrototypeClassifier(ClassifierMixin, ModelEstimator):
         labels = verdicts.label.astype(object)
         labels[self.thresholds(reject).rejects(verdicts)] = None
         return labels
+
+    def predict_set(self, X: Any, error: float = 0.1, *, per_class: bool = False) -> Array:
+        """Return the labels that cannot be ruled out. It needs `held_out_`.
+
+        Parameters
+        ----------
+        X : matrix with n rows, or n objects
+            The new objects.
+        error : float
+            The share of sets that may miss the true label. This is exact after `calibrate` on
+            objects like the new ones, and approximate from cross-validation.
+        per_class : bool
+            Hold that share within each true class too.
+
+        Returns
+        -------
+        ndarray of bool, of shape (n, n_classes)
+            The columns follow `classes_`. A set may be empty.
+        """
+        return self.fitted_model().sets(self._read(X), error, per_class)
+
+    def calibrate(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: Any = None
+    ) -> Self:
+        """From now on, take thresholds and sets from these objects, which training did not see.
+
+        A model with no fuzziness or radii, such as one built by hand, gets them here too.
+
+        Parameters
+        ----------
+        X : matrix with n rows, or n objects
+            The objects.
+        y, sample_weight, groups : array-like of shape (n,)
+            Their true labels and, optionally, weights and subjects.
+
+        Returns
+        -------
+        self
+        """
+        model = calibrate(self.fitted_model(), X, y, sample_weight, groups, self._caller())
+        self.model_ = model.rejecting(self.reject)
+        return self
 
     def security_report(self, X: Any, y: ArrayLike, reject: RejectLike = None) -> Report:
         """Measure accuracy, certainty and calibration, with and without rejection.

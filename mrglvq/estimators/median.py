@@ -88,7 +88,7 @@ class MRGLVQClassifier(MedianSettings, SelectingClassifier):
         """
         if not isinstance(model, MedianRelationalGLVQModel):
             raise TypeError(f"model must be a MedianRelationalGLVQModel, not {model!r}.")
-        clf = cls(similarity=model.similarity_maximum is not None)
+        clf = cls(similarity=model.similarity_maximum is not None, reject=model.reject)
         if (metric := model.input.metric) is not None:
             clf.set_params(metric=metric.measure, metric_params=metric.options)
         clf.model_ = model

@@ -46,7 +46,13 @@ class SelectingClassifier(Settings, PrototypeClassifier):
         tags.input_tags.allow_nan = self.metric == "nan_euclidean"
         return tags
 
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
         """Choose the prototypes, and calibrate the model.
 
         Parameters
@@ -58,13 +64,15 @@ class SelectingClassifier(Settings, PrototypeClassifier):
         sample_weight : array-like of shape (m,), optional
             How much each object counts, also in security and thresholds. An object of weight 0
             is left out altogether.
+        groups : array-like of shape (m,), optional
+            The subject of each object. A group stays together in all that is tuned or calibrated.
 
         Returns
         -------
         self
         """
         self._forget()
-        data = training_set(self, X, y, sample_weight)
+        data = training_set(self, X, y, sample_weight, groups)
         check_targets(y, data.labels.classes)
         self.model_ = train(self, data)
         return self

@@ -59,6 +59,48 @@ def read_labels(
     ndarray of shape (m,)
         Integers if every label is written as one, and otherwise text.
     """
+    labels = _read(path, matrix, column, id_column, sheet, missing, encoding)
+    if len(known := np.ma.compressed(labels)) > 2 and len(np.unique(known)) == len(known):
+        raise ValueError(
+            f"{path}: All {len(known)} labels differ, starting with {checks.plain(known[0])!r}, so "
+            "they seem to be or to include ids. Choose the column with --label-column."
+        )
+    return labels
+
+
+def read_groups(
+    path: FilePath,
+    matrix: Table | None = None,
+    *,
+    column: str,
+    id_column: str | None = None,
+    sheet: str | None = None,
+    missing: str = "refuse",
+    encoding: str = ENCODING,
+) -> Array:
+    """Read each object's subject, for ``groups=``. Unlike labels, these may all differ.
+
+    Parameters
+    ----------
+    path, matrix, column, id_column, sheet, missing, encoding
+        As in `read_labels`.
+
+    Returns
+    -------
+    ndarray of shape (m,)
+    """
+    return _read(path, matrix, column, id_column, sheet, missing, encoding)
+
+
+def _read(
+    path: FilePath,
+    matrix: Table | None,
+    column: str | None,
+    id_column: str | None,
+    sheet: str | None,
+    missing: str,
+    encoding: str,
+) -> Array:
     checks.check_choice(missing, ("refuse", "mask", "class"), "missing")
     count, ids = (None, None) if matrix is None else (len(matrix.values), matrix.row_ids)
     with naming(path):
@@ -110,11 +152,6 @@ def _labels(
         )
     present = [value for value, is_absent in zip(values, absent, strict=True) if not is_absent]
     labels = _typed(checks.as_labels(np.array(present, object), "The list of labels"), is_typed)
-    if len(labels) > 2 and len(np.unique(labels)) == len(labels):
-        raise ValueError(
-            f"All {len(labels)} labels differ, starting with {checks.plain(labels[0])!r}, so they "
-            "seem to be or to include ids. Choose the column with --label-column."
-        )
     if missing != "mask":
         return labels
     return np.ma.masked_array(labels[np.maximum(np.cumsum(~absent) - 1, 0)], absent)

@@ -92,6 +92,7 @@ def _held_out(part: schema.HeldOut, classes: Array) -> Verdicts:
         return _array(getattr(part, name), dtype, len(part.predicted), f"held_out.{name}")
 
     _need(part.predicted and max(part.predicted) < len(classes), "held_out.predicted")
+    _need((part.truth is None) == (part.true_chance is None), "held_out.truth")
     return Verdicts(
         label=classes[part.predicted],
         winner=column("nearest", np.intp),
@@ -99,15 +100,24 @@ def _held_out(part: schema.HeldOut, classes: Array) -> Verdicts:
         typicality=column("typicality", float),
         correct=column("correct", bool),
         weight=column("weight", float),
+        lead=column("lead", float),
+        group=column("group", np.intp),
+        truth=column("truth", np.intp),
+        true_chance=column("true_chance", float),
     )
 
 
 def _thresholds(part: schema.Rejection, classes: Array) -> Thresholds:
-    security = decode(part.security)
-    is_by_label = isinstance(security, Mapping)
-    levels = list(map(security.get, classes.tolist())) if is_by_label else [security]
-    _need(all(isinstance(h, numbers.Real) and float(h) >= 0 for h in levels), "rejection.security")
-    return Thresholds(security, part.typicality, part.reached)
+    def levels(data: Any, least: float, place: str) -> Any:
+        value = decode(data)
+        each = list(map(value.get, classes.tolist())) if isinstance(value, Mapping) else [value]
+        _need(all(isinstance(h, numbers.Real) and float(h) >= least for h in each), place)
+        return value
+
+    security = levels(part.security, 0, "rejection.security")
+    return Thresholds(
+        security, part.typicality, part.reached, levels(part.lead, -np.inf, "rejection.lead")
+    )
 
 
 def _record(part: schema.Training, n_prototypes: int) -> Record:

@@ -72,6 +72,10 @@ def _held_out(verdicts: Verdicts, classes: Array) -> schema.HeldOut:
         typicality=_listed(verdicts.typicality),
         correct=_listed(verdicts.correct),
         weight=_listed(verdicts.weight),
+        lead=_listed(verdicts.lead),
+        group=_listed(verdicts.group),
+        truth=_listed(verdicts.truth),
+        true_chance=_listed(verdicts.true_chance),
     )
 
 
@@ -119,6 +123,7 @@ def to_document(model: Model, kind: str | None, parameters: Mapping[str, Any]) -
         rejection=schema.Rejection(
             rule=encode(model.reject),
             security=encode(thresholds.security),
+            lead=encode(thresholds.lead),
             typicality=thresholds.typicality,
             reached=thresholds.reached,
         ),

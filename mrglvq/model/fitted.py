@@ -16,6 +16,7 @@ from mrglvq.model.rules import NearestRule, RelationalRule, Rule
 from mrglvq.security.calibration import Calibration, is_negative
 from mrglvq.security.decision import Decision
 from mrglvq.security.rejection import THRESHOLD, Reject, RejectLike, Thresholds, as_rule
+from mrglvq.security.sets import least_chances
 from mrglvq.security.verdicts import Verdicts, assess
 
 
@@ -95,7 +96,12 @@ class Model:
     def verdicts(self, source: Dissimilarities) -> Verdicts:
         """Return each object's label, nearest prototype, security and typicality."""
         classes = self.prototypes.classes
-        return Verdicts(*source.map(lambda d: assess(self.decide(d), self.calibration, classes)))
+        return Verdicts.of(source.map(lambda d: assess(self.decide(d), self.calibration, classes)))
+
+    def sets(self, source: Dissimilarities, error: float, per_class: bool = False) -> Array:
+        """Return, with a column per class, the labels that cannot be ruled out."""
+        least = least_chances(self.held_out, self.prototypes.classes, error, per_class)
+        return self.answer(source, lambda decision: self.calibration.chances(decision) >= least)
 
     def explain(self, source: Dissimilarities, reject: RejectLike = None) -> dict[str, Array]:
         """Return the columns of a table of why each object gets its label."""
@@ -107,7 +113,7 @@ class Model:
             return *decision.explanation().values(), *self._assess(decision, is_ruled)
 
         columns = source.map(describe)
-        verdicts = Verdicts(*columns[len(names) :])
+        verdicts = Verdicts.of(columns[len(names) :])
         table = {name: getattr(verdicts, name) for name in ("label", "security", "typicality")}
         for name, column in zip(names, columns, strict=False):
             if name == "rival_label":

@@ -102,6 +102,10 @@ class HeldOut(Part):
     typicality: list[Share | None]
     correct: list[bool]
     weight: list[Positive] | None
+    lead: list[Number] | None
+    group: list[Count] | None
+    truth: list[Count] | None
+    true_chance: list[Annotated[float, Meta(ge=0, le=1.000001)]] | None
 
 
 class Rejection(Part):
@@ -109,6 +113,7 @@ class Rejection(Part):
 
     rule: Value
     security: Value
+    lead: Value
     typicality: Share
     reached: bool
 

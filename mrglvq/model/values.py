@@ -10,7 +10,15 @@ from mrglvq.checks import plain
 from mrglvq.security.rejection import Reject
 
 _DTYPES = {"U", "S", "O", *(np.dtype(code).name for code in "?bhiqBHIQefd")}
-_REJECT = "threshold", "target_error", "target_coverage", "cost", "per_class", "outlier_rate"
+_REJECT = (
+    "threshold",
+    "target_error",
+    "confidence",
+    "target_coverage",
+    "cost",
+    "per_class",
+    "outlier_rate",
+)
 
 
 class UnstorableError(TypeError):

@@ -79,13 +79,23 @@ class Decision:
         return others
 
     @once
+    def _halves(self) -> Array:
+        # Halved, the sum of the largest floats does not overflow.
+        own = self.class_distances[self.rows, self.code]
+        return np.asarray(np.array([own, self._other_classes.min(axis=1)]) / 2)
+
+    @once
     def confidence(self) -> Array:
         """``(d- - d+) / (|d-| + |d+|)`` for the two best classes: 0 on the boundary, at most 1."""
-        # Halved, the sum of the largest floats does not overflow.
-        own = self.class_distances[self.rows, self.code] / 2
-        other = self._other_classes.min(axis=1) / 2
+        own, other = self._halves
         with np.errstate(invalid="ignore"):  # With one class there is no other.
             return np.asarray((other - own) / (abs(other) + abs(own) + SMALLEST))
+
+    @once
+    def lead(self) -> Array:
+        """A number that rises with the confidence and, once that is 1, with ``d- - d+``."""
+        own, other = self._halves
+        return np.where(self.confidence < 1, self.confidence - 1, other - own)
 
     def explanation(self) -> dict[str, Array]:
         """Return the columns of `explain` that depend on the rule, with prototypes by position."""

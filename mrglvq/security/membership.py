@@ -223,5 +223,5 @@ def judge(
     source, (classes, codes) = _checked(distances, prototype_labels)
     radii = None if radii is None else _as_radii(radii, distances)
     calibration = Calibration(as_fuzziness(fuzziness), squared, radii=radii)
-    verdicts = Verdicts(*source.map(lambda d: assess(Decision(d, codes), calibration, classes)))
+    verdicts = Verdicts.of(source.map(lambda d: assess(Decision(d, codes), calibration, classes)))
     return verdicts if y is None else verdicts.against(y)

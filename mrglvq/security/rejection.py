@@ -3,22 +3,24 @@
 import numbers
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from mrglvq import checks
 from mrglvq.checks import Array
+from mrglvq.security.evidence import Sweep, objects_needed, promised_level
 from mrglvq.security.verdicts import Verdicts
 
 #: The threshold of the label-security thesis.
 THRESHOLD = 0.7
+_ALL, _NONE = (0.0, -np.inf), (np.inf, -np.inf)
 _REASONS = "", "between classes", "far from all prototypes", "no threshold is safe"
 
 
 class UnreachableTargetWarning(UserWarning):
-    """No threshold gave the target error on the held-out objects."""
+    """The held-out objects do not show the target error, or are too few for a set of labels."""
 
 
 def _check_covers(thresholds: Mapping[Any, float], classes: Array) -> None:
@@ -38,29 +40,40 @@ class Thresholds:
         0 rejects nothing.
     reached : bool
         False if a target error was out of reach. That threshold is then infinite.
+    lead : float or dict
+        An object whose security equals the threshold is rejected if its lead is below this.
     """
 
     security: float | Mapping[Any, float] = 0.0
     typicality: float = 0.0
     reached: bool = True
+    lead: float | Mapping[Any, float] = field(default=-np.inf, repr=False)
 
     def reasons(self, verdicts: Verdicts) -> Array:
-        """Return why each object is rejected, and "" for those that are kept."""
-        far, hopeless = verdicts.typicality < self.typicality, np.isinf(self._per_object(verdicts))
-        reason = np.select([far, hopeless], [2, 3], self.rejects(verdicts))
-        return np.array(_REASONS, object).take(reason)
+        """Return why each of the n `verdicts` is rejected, and "" for those that are kept."""
+        far = verdicts.typicality < self.typicality
+        hopeless = np.isinf(_per_object(self.security, verdicts))
+        return np.array(_REASONS, object).take(
+            np.select([far, hopeless], [2, 3], self.rejects(verdicts))
+        )
 
     def rejects(self, verdicts: Verdicts) -> Array:
-        """Return whether each object is rejected."""
-        insecure = verdicts.security < self._per_object(verdicts)
+        """Return whether each of the n `verdicts` is rejected."""
+        least = _per_object(self.security, verdicts)
+        insecure = verdicts.security < least
+        if verdicts.lead is not None:
+            insecure |= (verdicts.security == least) & (
+                verdicts.lead < _per_object(self.lead, verdicts)
+            )
         return np.asarray(insecure | (verdicts.typicality < self.typicality))
 
-    def _per_object(self, verdicts: Verdicts) -> Any:
-        if not isinstance(self.security, Mapping):
-            return self.security
-        classes, codes = np.unique(verdicts.label, return_inverse=True)
-        _check_covers(self.security, classes)
-        return np.array([self.security[label] for label in classes.tolist()])[codes]
+
+def _per_object(threshold: float | Mapping[Any, float], verdicts: Verdicts) -> Any:
+    if not isinstance(threshold, Mapping):
+        return threshold
+    classes, codes = np.unique(verdicts.label, return_inverse=True)
+    _check_covers(threshold, classes)
+    return np.array([threshold[label] for label in classes.tolist()])[codes]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,6 +94,9 @@ class Reject:
         Meet the target, or weigh the cost, for each predicted label separately.
     outlier_rate : float, optional
         Also reject objects less typical than all but this share of ordinary ones.
+    confidence : float, optional
+        With `target_error`, the share of fits in which it is to hold. Without it, the target is
+        met on average, and exceeded in 20 to 50% of fits.
 
     Examples
     --------
@@ -94,6 +110,7 @@ class Reject:
     cost: float | None = None
     per_class: bool = False
     outlier_rate: float | None = None
+    confidence: float | None = None
 
     def __post_init__(self) -> None:
         aims = ("threshold", "target_error", "target_coverage", "cost")
@@ -103,9 +120,11 @@ class Reject:
                 f"Give one of {', '.join(aims)}, or an outlier_rate; "
                 f"got {' and '.join(given) or 'none'}."
             )
+        if self.confidence is not None and self.target_error is None:
+            raise ValueError("confidence goes with a target_error.")
         if self.per_class and given in ([], ["threshold"]):
             raise ValueError("per_class goes with a target or a cost. A threshold can be a dict.")
-        for name in ("target_error", "cost", "outlier_rate"):
+        for name in ("target_error", "cost", "outlier_rate", "confidence"):
             if getattr(self, name) is not None:
                 checks.as_real(getattr(self, name), name, above=0, below=1)
         fixed = self.threshold.values() if isinstance(self.threshold, Mapping) else [self.threshold]
@@ -125,9 +144,15 @@ class Reject:
         return self.threshold is None or self.outlier_rate is not None
 
     def thresholds(self, held_out: Verdicts | None = None, classes: Any = ()) -> Thresholds:
-        """Work out the thresholds, from marked verdicts on objects that training did not see.
+        """Work out the thresholds.
 
-        With `per_class`, any of `classes` that was never predicted gets the common threshold.
+        Parameters
+        ----------
+        held_out : Verdicts, optional
+            Marked verdicts on objects that training did not see.
+        classes : array-like, optional
+            With `per_class`, any that was never predicted gets the common threshold; under a
+            `confidence`, it is rejected.
         """
         if isinstance(self.threshold, Mapping):
             _check_covers(self.threshold, np.asarray(classes))
@@ -136,46 +161,59 @@ class Reject:
         if held_out is None or held_out.correct is None or not len(held_out.correct):
             raise ValueError(
                 f"{self} needs held-out predictions with their true labels. An estimator has "
-                "them if it was fitted with this rule, or with hold_out=True."
+                "them if it was fitted with this rule, or with hold_out=True, and after calibrate."
             )
         far = 0.0
         if self.outlier_rate is not None:
             if np.isnan(held_out.typicality).any():
                 raise ValueError("outlier_rate needs typicalities; pass radii to judge().")
-            levels, kept, _ = sweep(replace(held_out, security=-held_out.typicality))
-            far = -float(levels[np.searchsorted(kept, self.outlier_rate * kept[-1])])
+            rising = Sweep.of(replace(held_out, security=-held_out.typicality))
+            place = np.searchsorted(rising.kept, self.outlier_rate * rising.kept[-1])
+            far = -float(rising.security[place])
         if self.threshold is not None:
             return Thresholds(self.threshold, far)
         # Outliers go first, whatever the threshold.
         security = np.where(held_out.typicality < far, -1.0, held_out.security)
         held_out = replace(held_out, security=security)
-        chosen: Any = self._choose(held_out)
-        if self.per_class:
-            chosen = dict.fromkeys(np.asarray(classes).tolist(), chosen)
-            for label in np.unique(held_out.label).tolist():
-                chosen[label] = self._choose(held_out.take(held_out.label == label))
-        return Thresholds(chosen, far, self._check_reached(chosen))
+        common = self._choose(held_out)
+        if not self.per_class:
+            return Thresholds(common[0], far, self._check_reached(common[0]), common[1])
+        chosen = dict.fromkeys(np.asarray(classes).tolist(), _NONE if self.confidence else common)
+        for label in np.unique(held_out.label).tolist():
+            chosen[label] = self._choose(held_out.take(held_out.label == label))
+        least, leads = ({label: pair[k] for label, pair in chosen.items()} for k in range(2))
+        return Thresholds(least, far, self._check_reached(least), leads)
 
-    def _choose(self, held_out: Verdicts) -> float:
-        levels, kept, errors = sweep(held_out)
-        total = kept[-1]
-        kept, errors, levels = kept[levels >= 0], errors[levels >= 0], levels[levels >= 0]
-        if not len(levels):
-            return 0.0
+    def _choose(self, held_out: Verdicts) -> tuple[float, float]:
+        """Return the least security to keep, and the least lead at just that security."""
+        whole = Sweep.of(held_out)
+        security, lead, kept, errors = (column[whole.security >= 0] for column in whole)
+        if not len(kept):
+            return _ALL
+        if (level := self._level(kept, errors, whole.kept[-1])) is None:
+            return _NONE
+        if self.confidence is not None:  # Nothing below the level was tested.
+            return float(security[level]), float(lead[level])
+        if level == len(kept) - 1:
+            return _ALL
         # Halfway to the next level down, so that new objects are treated like held-out ones.
-        levels = np.append(
-            np.maximum((levels[:-1] + levels[1:]) / 2, np.nextafter(levels[1:], 2)), 0
-        )
+        (upper, lower), leads = security[level : level + 2], lead[level : level + 2]
+        if upper == lower:
+            return float(upper), float(max(leads.mean(), np.nextafter(leads[1], np.inf)))
+        return float(max((upper + lower) / 2, np.nextafter(lower, 2))), -np.inf
+
+    def _level(self, kept: Array, errors: Array, total: float) -> int | None:
+        """Return the last level to keep, if any."""
+        if self.target_error is not None and self.confidence is not None:
+            return promised_level(kept, errors, self.target_error, self.confidence)
         if self.target_error is not None:
             # One error more than seen: a handful of lucky objects does not prove a target.
             enough = np.flatnonzero(errors + 1 <= self.target_error * (kept + 1))
-            return float(levels[enough[-1]]) if len(enough) else np.inf
+            return int(enough[-1]) if len(enough) else None
         if self.target_coverage is not None:
-            return float(levels[np.abs(kept - self.target_coverage * total).argmin()])
-        if self.cost is not None:
-            saved = self.cost * kept - errors
-            return float(levels[::-1][saved[::-1].argmax()]) if saved.max() >= 0 else np.inf
-        return 0.0
+            return int(np.abs(kept - self.target_coverage * total).argmin())
+        saved = kept if self.cost is None else self.cost * kept - errors
+        return len(saved) - 1 - int(saved[::-1].argmax()) if saved.max() >= 0 else None
 
     def _check_reached(self, chosen: float | dict[Any, float]) -> bool:
         by_class = chosen if isinstance(chosen, dict) else {None: chosen}
@@ -185,10 +223,12 @@ class Reject:
         which = (
             f"predictions of {', '.join(map(repr, missed))}" if self.per_class else "predictions"
         )
+        sure = f" at confidence {self.confidence:g}" if self.confidence else ""
         warnings.warn(
-            f"A target error of {self.target_error:g} is unreachable: no threshold shows it on the "
-            f"held-out {which}, so all of them are rejected. It takes at least "
-            f"{np.ceil(1 / self.target_error) - 1:.0f} correct ones to show it.",
+            f"A target error of {self.target_error:g}{sure} is unreachable: no threshold shows it "
+            f"on the held-out {which}, so all of them are rejected. It takes at least "
+            f"{objects_needed(self.target_error, self.confidence)} independent ones with no "
+            "error among them.",
             UnreachableTargetWarning,
             stacklevel=3,
         )
@@ -201,15 +241,3 @@ RejectLike = Reject | float | Mapping[Any, float] | None
 def as_rule(reject: Reject | float | Mapping[Any, float]) -> Reject:
     """Read a bare threshold as a rule."""
     return reject if isinstance(reject, Reject) else Reject(threshold=reject)
-
-
-def sweep(verdicts: Verdicts) -> tuple[Array, Array, Array]:
-    """Lower a threshold through every level of security; count what is kept, and wrong.
-
-    Weights are scaled so that they add up to as many objects as they are worth.
-    """
-    levels, level = np.unique(-verdicts.security, return_inverse=True)
-    weight = np.ones(len(level)) if verdicts.weight is None else verdicts.weight
-    weight = weight * (weight.sum() / (weight @ weight))
-    wrong = np.where(np.asarray(verdicts.correct), 0, weight)
-    return -levels, np.bincount(level, weight).cumsum(), np.bincount(level, wrong).cumsum()

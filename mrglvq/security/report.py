@@ -1,7 +1,7 @@
 """Measuring a classifier that may abstain."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,26 +9,34 @@ from numpy.typing import ArrayLike
 
 from mrglvq import checks
 from mrglvq.checks import Array
-from mrglvq.security.rejection import THRESHOLD, Thresholds, as_rule, sweep
+from mrglvq.security.evidence import Sweep, wilson, worth
+from mrglvq.security.rejection import THRESHOLD, Thresholds, as_rule
 from mrglvq.security.verdicts import Verdicts
 
 _BINS = 10
 
 
 class Curve(NamedTuple):
-    """The accuracy on what is kept, as the threshold rises through every level of security."""
+    """The accuracy on what is kept, as the threshold rises through every level of security.
+
+    `low` and `high` are a 95% interval at each.
+    """
 
     threshold: Array
     reject_rate: Array
     accuracy: Array
+    low: Array
+    high: Array
 
 
 class Reliability(NamedTuple):
-    """Mean security, accuracy and count in each occupied one of ten equal bins of security."""
+    """Mean security, accuracy, count and 95% interval in the occupied ones of ten equal bins."""
 
     security: Array
     accuracy: Array
     size: Array
+    low: Array
+    high: Array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,9 +83,10 @@ class Report:
         rule = "its class's threshold" if isinstance(h, Mapping) else f"{h:.3g}"
         if self.thresholds.typicality:
             rule += f", or typicality below {self.thresholds.typicality:.3g}"
+        everything = "all in most folds" if self.coverage else "all"
         lines = [
             f"{self.n_objects} objects; rejecting "
-            + ("all" if h == np.inf else f"security below {rule}"),
+            + (everything if h == np.inf else f"security below {rule}"),
             f"{'':<10}{'all':>8}{'kept':>8}",
             f"{'share':<10}{_cell(1)}{_cell(self.coverage)}",
             f"{'accuracy':<10}{_cell(self.accuracy)}{_cell(self.kept_accuracy)}",
@@ -90,7 +99,7 @@ class Report:
         return "\n".join(lines)
 
     def table(self, heading: str = "prototype") -> str:
-        """Return the figures for each prototype."""
+        """Return the figures for each prototype, under this `heading` for their numbers."""
         rows = zip(
             self.prototype_wins,
             self.prototype_certainty,
@@ -123,17 +132,21 @@ def mean_by_group(group: Array, values: Array, n_groups: int) -> Array:
         return np.bincount(group, values, n_groups) / np.bincount(group, minlength=n_groups)
 
 
-def _reliability(security: Array, correct: Array) -> Reliability:
+def _reliability(security: Array, correct: Array, each: float) -> Reliability:
     bins = np.minimum((security * _BINS).astype(int), _BINS - 1)
     size = np.bincount(bins, minlength=_BINS)
-    means = (mean_by_group(bins, values, _BINS)[size > 0] for values in (security, correct))
-    return Reliability(next(means), next(means), size[size > 0])
+    claimed, right = (
+        mean_by_group(bins, values, _BINS)[size > 0] for values in (security, correct)
+    )
+    return Reliability(claimed, right, size[size > 0], *wilson(right, each * size[size > 0]))
 
 
 def report(
     verdicts: Verdicts,
     prototype_labels: ArrayLike,
     threshold: Thresholds | float | Mapping[Any, float] = THRESHOLD,
+    *,
+    rejected: Array | None = None,
 ) -> Report:
     """Measure accuracy, certainty and calibration, with and without rejection.
 
@@ -145,6 +158,8 @@ def report(
         The prototypes' labels.
     threshold : float, dict or Thresholds
         What to reject.
+    rejected : ndarray of bool, of shape (n,), optional
+        What was rejected, where the verdicts had thresholds of their own.
     """
     correct, winner, security = verdicts.correct, verdicts.winner, verdicts.security
     if correct is None or not len(correct):
@@ -153,11 +168,14 @@ def report(
         )
     labels, n = checks.as_labels(prototype_labels, "prototype_labels"), len(correct)
     thresholds = threshold if isinstance(threshold, Thresholds) else as_rule(threshold).thresholds()
-    kept = ~thresholds.rejects(verdicts)
+    kept = ~(thresholds.rejects(verdicts) if rejected is None else rejected)
     certainty = mean_by_group(winner, correct, len(labels))
     kept_certainty = mean_by_group(winner[kept], correct[kept], len(labels))
-    levels, n_kept, errors = sweep(verdicts)
-    accuracy, bins = 1 - errors / n_kept, _reliability(security, correct)
+    verdicts = replace(verdicts, weight=None)
+    levels, _, n_kept, errors = Sweep.of(verdicts)
+    accuracy, share = 1 - errors / n_kept, n_kept / n_kept[-1]
+    bins = _reliability(security, correct, worth(verdicts)[0])
+    curve = levels, 1 - share, accuracy, *wilson(accuracy, n_kept)
     return Report(
         n_objects=n,
         thresholds=thresholds,
@@ -170,8 +188,8 @@ def report(
         kept_prototype_certainty=kept_certainty,
         certainty=_mean(certainty),
         kept_certainty=_mean(kept_certainty),
-        curve=Curve(levels[::-1], 1 - n_kept[::-1] / n, accuracy[::-1]),
-        area=float(accuracy @ np.diff(n_kept, prepend=0) / n),
+        curve=Curve(*(column[::-1] for column in curve)),
+        area=float(accuracy @ np.diff(share, prepend=0)),
         reliability=bins,
         calibration_error=float(np.abs(bins.security - bins.accuracy) @ bins.size / n),
     )

@@ -22,10 +22,15 @@ class Verdicts:
         The predicted label, and the position of the nearest prototype.
     security, typicality : ndarray of shape (n,)
         Typicality is NaN where no radii were given.
+    lead : ndarray of shape (n,) or None
+        Ranks objects of equal security, by their margin.
     correct : ndarray of shape (n,) or None
         Whether the label is right, if the true ones were given.
     weight : ndarray of shape (n,) or None
-        How much each object counts in thresholds and reports, if not all alike.
+        How much each object counts in thresholds, if not all alike.
+    group, truth, true_chance : ndarray of shape (n,) or None
+        For held-out objects: codes of those that are not independent; the position of the true
+        label among the classes; and that class's chance.
     """
 
     label: Array
@@ -34,6 +39,23 @@ class Verdicts:
     typicality: Array
     correct: Array | None = None
     weight: Array | None = None
+    lead: Array | None = None
+    group: Array | None = None
+    truth: Array | None = None
+    true_chance: Array | None = None
+
+    @classmethod
+    def of(cls, fields: Sequence[Array]) -> "Verdicts":
+        """Return verdicts from the `fields` that `assess` gives."""
+        label, winner, security, typicality, lead = fields
+        return cls(label, winner, security, typicality, lead=lead)
+
+    def counting(self, weight: Array, group: Array | None) -> "Verdicts":
+        """Return them with a `weight` and a `group` each, unless those make no difference."""
+        is_grouped = group is not None and len(np.unique(group)) < len(group)
+        return replace(
+            self, weight=weight if np.ptp(weight) else None, group=group if is_grouped else None
+        )
 
     @property
     def accuracy(self) -> float:
@@ -56,6 +78,13 @@ class Verdicts:
 
 
 def assess(decision: Decision, calibration: Calibration, classes: Array) -> tuple[Array, ...]:
-    """Return the leading fields of `Verdicts` for one decision."""
+    """Return label, winner, security, typicality and lead."""
     security, typicality = calibration.security(decision), calibration.typicality(decision)
-    return classes[decision.code], decision.winner, security, typicality
+    return classes[decision.code], decision.winner, security, typicality, decision.lead
+
+
+def marked(decision: Decision, calibration: Calibration, classes: Array, truth: Array) -> Verdicts:
+    """Return the verdicts on objects whose class codes are `truth`."""
+    chance = calibration.chances(decision)[decision.rows, truth]
+    verdicts = Verdicts.of(assess(decision, calibration, classes))
+    return replace(verdicts, correct=decision.code == truth, truth=truth, true_chance=chance)

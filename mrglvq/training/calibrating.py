@@ -7,11 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from mrglvq.checks import Array
+from mrglvq.model.fitted import Model
 from mrglvq.model.parts import Record
 from mrglvq.security.calibration import Calibration
 from mrglvq.security.decision import Decision
 from mrglvq.security.fitting import Examples, median_radii, with_fuzziness, with_priors
 from mrglvq.security.report import mean_by_group
+from mrglvq.validation.out_of_fold import OutOfFold
 
 #: Beyond this many objects, in all and per prototype, more of them hardly change the fit.
 _ENOUGH, _ENOUGH_PER_CELL = 1000, 20
@@ -56,6 +58,22 @@ def with_memberships(
         return start
     as_they_come = examples._replace(weight=examples.weight / class_weight[examples.truth])
     return with_priors(start, as_they_come, class_weight)
+
+
+def on_held_out(
+    model: Model,
+    held: OutOfFold,
+    truth: Array,
+    weight: Array,
+    class_weight: Array,
+    fuzziness: float | None,
+) -> Model:
+    """Fit the memberships of the model, and of its folds, to the objects that these held out."""
+    rows = held.rows[kept := weight[held.rows] > 0]
+    examples = Examples(held.decision(kept), truth[rows], weight[rows])
+    start = replace(model.calibration, fuzziness=fuzziness, ceiling=None, priors=None)
+    held.share(calibration := with_memberships(start, examples, class_weight))
+    return model.changed(calibration=calibration)
 
 
 def cells(decision: Decision, truth: Array, history: list[float]) -> Record:

@@ -52,6 +52,10 @@ class TrainingSet(NamedTuple):
         factors = checks.class_factors(class_weight, self.labels, weight)
         return self._replace(sample_weight=weight, class_weight=factors)
 
+    def grouped(self, X: Any, groups: Any) -> "TrainingSet":
+        """Return the data with these groups, which are matched to `X` like labels."""
+        return self._replace(groups=ids.group_codes(groups, X, len(self.values), self.ids))
+
     def with_fitted_metric(self) -> "TrainingSet":
         """Fix what the metric learns from the objects that count."""
         if self.input.metric is None or not self.input.metric.is_named:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mrglvq import checks
+from mrglvq.checks import Array
 from mrglvq.dissimilarity.metric import Metric, Pairs
 from mrglvq.dissimilarity.source import Computed
 from mrglvq.model.fitted import Model
@@ -16,8 +17,7 @@ from mrglvq.search.problem import Problem
 from mrglvq.search.recipe import Recipe, Result
 from mrglvq.search.sampling import Sample, affordable_shape
 from mrglvq.security.calibration import Calibration
-from mrglvq.security.fitting import Examples
-from mrglvq.training.calibrating import with_memberships
+from mrglvq.training.calibrating import on_held_out
 from mrglvq.training.data import TrainingSet, from_matrix, from_objects
 from mrglvq.training.posed import Posed, check_direction
 from mrglvq.training.settings import Settings, check_settings, holds_out, recipe_for
@@ -29,14 +29,20 @@ from mrglvq.validation.size import Validation
 _ENOUGH = 500
 
 
-def training_set(settings: Settings, X: Any, y: Any, sample_weight: Any = None) -> TrainingSet:
+def training_set(
+    settings: Settings, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+) -> TrainingSet:
     """Check the settings and the data."""
     check_settings(settings)
     if settings.metric == "precomputed":
         data = from_matrix(X, y, settings.similarity)
     else:
         data = from_objects(X, y, Metric.of(settings.metric, settings.metric_params))
-    return data.weighted(X, sample_weight, settings.class_weight).with_fitted_metric()
+    return (
+        data.weighted(X, sample_weight, settings.class_weight)
+        .grouped(X, groups)
+        .with_fitted_metric()
+    )
 
 
 class Fit:
@@ -71,8 +77,9 @@ class Fit:
         model = posed.model(result, start)
         if not holds_out(self._settings):
             return model
-        held = self._validation(posed.problem).run(recipe, lambda r: posed.calibration(r, start))
-        return self._with_held_out(model, posed, held)
+        validation = self._validation(posed.problem)
+        held = validation.run(recipe, lambda fold: posed.calibration(fold, start))
+        return self._with_held_out(model, posed, held, validation.units)
 
     def _from_folds(self, posed: Posed, recipe: Recipe, start: Calibration) -> Model:
         """Calibrate on held-out objects, from as few folds as hold enough of them."""
@@ -97,14 +104,9 @@ class Fit:
         model = posed.model(
             choose(problem, recipe, self._generator, self._progress.moved)[0], unfitted
         )
-        rows = held.rows[kept := merged[held.rows] > 0]
-        examples = Examples(held.decision(kept), problem.row_class[rows], merged[rows])
-        start = replace(model.calibration, fuzziness=start.fuzziness, priors=None)
-        model = model.changed(
-            calibration=with_memberships(start, examples, self._data.class_weight)
-        )
-        held.share(model.calibration)
-        return self._with_held_out(model, posed, held) if holds_out(self._settings) else model
+        weights = merged, self._data.class_weight
+        model = on_held_out(model, held, problem.row_class, *weights, start.fuzziness)
+        return self._with_held_out(model, posed, held, validation.units)
 
     def _validation(self, problem: Problem) -> Validation:
         classes, seed = self._data.labels.classes, int(self._generator.integers(2**63))
@@ -137,7 +139,8 @@ class Fit:
         )
         recipe = recipe._replace(start=sample.begin(sized, self._generator))
         check_direction(sample.problem, data, "X")
-        recipe = self._with_size(recipe, sample.problem)
+        groups = None if data.groups is None else data.groups[sample.positions]
+        recipe = self._with_size(recipe, replace(sample.problem, groups=groups))
         if shape.columns < len(codes):
             recipe = sample.grow(
                 recipe if np.any(recipe.size) else recipe._replace(size=sized.size),
@@ -145,12 +148,16 @@ class Fit:
                 self._progress.moved,
             )
         self._record["n_evaluations"] = source.evaluations
-        return Posed(data, sample.problem, sample.positions, sample.typical), recipe
+        return Posed(
+            data, replace(sample.problem, groups=groups), sample.positions, sample.typical
+        ), recipe
 
-    def _with_held_out(self, model: Model, posed: Posed, held: OutOfFold) -> Model:
+    def _with_held_out(self, model: Model, posed: Posed, held: OutOfFold, units: Array) -> Model:
         problem, data = posed.problem, self._data
         weight, typical = data.sample_weight[posed.positions], posed.typical[held.rows]
-        verdicts = held.verdicts(data.labels.classes, problem.row_class, weight).take(typical)
+        verdicts = held.verdicts(data.labels.classes, problem.row_class, weight, units).take(
+            typical
+        )
         folds = self._record["folds"] = np.full(len(problem.rows), -1)
         folds[held.rows[typical]] = held.fold[typical]
         return model.changed(held_out=verdicts)

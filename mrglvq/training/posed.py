@@ -67,7 +67,7 @@ class Posed(NamedTuple):
         """Pose the problem on a matrix, in place."""
         problem = Problem.of(data.values, data.labels.codes, data.weight, name=name)
         check_direction(problem, data, name)
-        return cls(data, problem, problem.rows, problem.weight > 0)
+        return cls(data, replace(problem, groups=data.groups), problem.rows, problem.weight > 0)
 
     def calibration(self, result: Result, start: Calibration) -> Calibration:
         """Calibrate a result on the objects that chose it."""

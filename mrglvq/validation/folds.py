@@ -59,6 +59,12 @@ class Deck(NamedTuple):
         _, firsts, kind = np.unique(X, axis=0, return_index=True, return_inverse=True)
         return cls(labels, np.ones(len(X)), np.ones(len(X), bool), firsts[kind], kind, groups)
 
+    def among(self, rows: Array) -> "Deck":
+        """Return the deck of only these rows."""
+        weight = np.zeros(len(self.weight))
+        weight[rows] = self.weight[rows]
+        return self._replace(weight=weight, candidate=self.candidate & (weight > 0))
+
     def deal(self, n_folds: int, seed: int) -> list[Array]:
         """Return the rows of up to `n_folds` stratified folds."""
         generator = np.random.default_rng(seed)
@@ -90,11 +96,13 @@ class Deck(NamedTuple):
         return np.flatnonzero((low == high) & (low >= 0))
 
     def units(self) -> Array:
-        """Return the groups as codes from 0. Those that share a copy of an object count as one."""
+        """Return a code for each set of rows that belong together, as a group or as copies."""
+        if self.groups is None:
+            return self.first
         from scipy.sparse import coo_array
         from scipy.sparse.csgraph import connected_components
 
-        groups = self.first if self.groups is None else self.groups
+        groups = self.groups
         size = int(groups.max()) + 1
         links = coo_array((np.ones(len(groups)), (groups, groups[self.first])), (size, size))
         return np.unique(connected_components(links)[1][groups], return_inverse=True)[1]

@@ -9,7 +9,7 @@ from mrglvq.checks import Array
 from mrglvq.security import Verdicts
 from mrglvq.security.calibration import Calibration
 from mrglvq.security.decision import Decision
-from mrglvq.security.verdicts import assess
+from mrglvq.security.verdicts import marked
 
 #: Trains without some rows. Returns its decision on those, and its calibration.
 Learner = Callable[[Array], tuple[Decision, Calibration]]
@@ -26,7 +26,7 @@ class OutOfFold:
     """
 
     def __init__(self, folds: Sequence[Array], learner: Learner) -> None:
-        self._parts = [learner(rows) for rows in folds]
+        self._folds, self._parts = folds, [learner(rows) for rows in folds]
         self._order = np.argsort(np.concatenate(folds), kind="stable")
         self.rows = np.concatenate(folds)[self._order]
         self.fold = np.repeat(np.arange(len(folds)), list(map(len, folds)))[self._order]
@@ -60,9 +60,8 @@ class OutOfFold:
             if own.radii is not None
         ]
 
-    def verdicts(self, classes: Array, truth: Array, weight: Array) -> Verdicts:
-        """Return the verdicts, marked. The class codes in `truth` and `weight` are of all rows."""
-        parts = [Verdicts(*assess(*part, classes)) for part in self._parts]
-        verdicts, weight = Verdicts.pooled(parts).take(self._order), weight[self.rows]
-        correct = self.code == truth[self.rows]
-        return replace(verdicts, correct=correct, weight=weight if np.ptp(weight) else None)
+    def verdicts(self, classes: Array, truth: Array, weight: Array, units: Array) -> Verdicts:
+        """Return the marked verdicts. The class codes, weights and units are of all rows."""
+        pairs = zip(self._parts, self._folds, strict=True)
+        verdicts = Verdicts.pooled([marked(*part, classes, truth[rows]) for part, rows in pairs])
+        return verdicts.take(self._order).counting(weight[self.rows], units[self.rows])

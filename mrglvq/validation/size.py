@@ -21,10 +21,11 @@ from mrglvq.validation.out_of_fold import OutOfFold
 
 
 class Validation(NamedTuple):
-    """The folds of a problem, and the seed of the searches in them."""
+    """The folds of a problem, its independent units, and the seed of the searches."""
 
     problem: Problem
     folds: list[Array]
+    units: Array
     seed: int
     tick: Tick
 
@@ -33,7 +34,8 @@ class Validation(NamedTuple):
         cls, problem: Problem, classes: Array, n_folds: int, seed: int, tick: Tick
     ) -> "Validation":
         """Deal the folds."""
-        return cls(problem, Deck.of_problem(problem, classes).deal(n_folds, seed), seed, tick)
+        deck = Deck.of_problem(problem, classes)
+        return cls(problem, deck.deal(n_folds, seed), deck.units(), seed, tick)
 
     def run(
         self, recipe: Recipe, calibrate: Callable[[Result], Calibration] = lambda _: Calibration()

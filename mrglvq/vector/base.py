@@ -97,7 +97,7 @@ class VectorClassifier(SecuritySettings, PrototypeClassifier):
         check_targets(y, labels.classes)
         return labels, labels.codes == np.arange(len(labels.classes))[:, None]
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Learn the prototypes, and calibrate the model.
 
         Parameters
@@ -106,6 +106,8 @@ class VectorClassifier(SecuritySettings, PrototypeClassifier):
             The vectors.
         y : array-like of shape (m,)
             Their labels.
+        groups : array-like of shape (m,), optional
+            The subject of each object. A group stays together in all that is tuned or calibrated.
 
         Returns
         -------
@@ -120,8 +122,9 @@ class VectorClassifier(SecuritySettings, PrototypeClassifier):
         if not model.record.converged:
             warn_unconverged(self)
         calibrating.check_skill(Examples(decision, labels.codes, np.ones(len(vectors))))
-        if hold_out:
-            seed, ones = int(generator.integers(2**63)), np.ones(len(vectors))
+        subjects = ids.group_codes(groups, X, len(vectors))
+        if hold_out or subjects is not None:
+            deck, seed = Deck.of_vectors(vectors, labels, subjects), int(generator.integers(2**63))
 
             def learner(rows: Array) -> tuple[Decision, Calibration]:
                 rest = np.delete(np.arange(len(vectors)), rows)
@@ -129,10 +132,11 @@ class VectorClassifier(SecuritySettings, PrototypeClassifier):
                 fold, _ = self._model(vectors[rest], takes, *known, np.random.default_rng(seed))
                 return _decide(fold, vectors[rows]), fold.calibration
 
-            held = OutOfFold(
-                Deck.of_vectors(vectors, labels, None).deal(int(self.n_folds), seed), learner
-            )
-            model = model.changed(held_out=held.verdicts(labels.classes, labels.codes, ones))
+            held = OutOfFold(deck.deal(int(self.n_folds), seed), learner)
+            if subjects is not None and self.fuzziness == "auto":
+                weights = deck.weight, np.ones(len(labels.classes))
+                model = calibrating.on_held_out(model, held, labels.codes, *weights, None)
+            model = model.changed(held_out=held.verdicts(*labels, deck.weight, deck.units()))
         self.model_ = model.rejecting(self.reject)
         return self
 
