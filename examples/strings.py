@@ -1,9 +1,8 @@
-"""Families of DNA-like strings under edit distance. Needs rapidfuzz."""
+"""Families of DNA-like strings under edit distance."""
 
 import numpy as np
-from rapidfuzz import distance, process
 
-from mrglvq import MRGLVQClassifier, batch
+from mrglvq import MRGLVQClassifier
 
 rng = np.random.default_rng(0)
 
@@ -20,9 +19,7 @@ root = "".join(rng.choice(list("ACGT"), 40))
 ancestors = [(family, mutated(root, 12)) for family in ("red", "red", "green", "blue")]
 families, sequences = zip(*[(name, mutated(s, 20)) for name, s in ancestors * 100], strict=True)
 
-# One call into rapidfuzz per block; metric=distance.Levenshtein.distance would work too.
-edit_distance = batch(process.cdist, scorer=distance.Levenshtein.distance)
-clf = MRGLVQClassifier(4, metric=edit_distance, random_state=0).fit(sequences[:300], families[:300])
+clf = MRGLVQClassifier(4, metric="levenshtein", random_state=0).fit(sequences[:300], families[:300])
 
 print(clf.prototype_summary().assign(sequence=clf.prototypes_).to_string(index=False))
 print(f"held-out accuracy: {clf.score(sequences[300:], families[300:]):.3f}")

@@ -1,6 +1,5 @@
 """Cylinder, bell and funnel shapes of unequal length, under dynamic time warping."""
 
-import numba
 import numpy as np
 
 from mrglvq import MRGLVQClassifier, Reject
@@ -15,20 +14,10 @@ def draw(shape):
     return signal + rng.normal(size=len(signal))
 
 
-@numba.njit
-def dtw(series, prototype):
-    cost = np.full((len(series) + 1, len(prototype) + 1), np.inf)
-    cost[0, 0] = 0
-    for i, a in enumerate(series):
-        for j, b in enumerate(prototype):
-            cost[i + 1, j + 1] = (a - b) ** 2 + min(cost[i, j], cost[i, j + 1], cost[i + 1, j])
-    return np.sqrt(cost[-1, -1])
-
-
 shapes = list(RAMPS) * 150
 series = [draw(shape) for shape in shapes]
 
-clf = MRGLVQClassifier(6, metric=dtw, reject=Reject(target_error=0.02), random_state=0)
+clf = MRGLVQClassifier(6, metric="dtw", reject=Reject(target_error=0.02), random_state=0)
 clf.fit(series[:240], shapes[:240])
 
 print(clf.security_report(series[240:], shapes[240:]))

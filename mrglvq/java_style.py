@@ -278,6 +278,8 @@ def _read(D2: Any, model: Model) -> tuple[Dissimilarities, Any]:
             "The model was trained on objects, under a function. Give objects to its estimator; "
             "for a matrix of dissimilarities, pass model.precomputed()."
         )
+    if metric is not None and not metric.takes_vectors:
+        return model.read(D2, Caller("D2")), slice(None)
     values, rows, _ = as_frame(D2)
     if (numbers := checks.as_numbers(values, "D2")).ndim == 1:
         return model.read(Frame(numbers[None], None, rows), Caller("D2")), 0

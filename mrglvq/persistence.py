@@ -13,7 +13,7 @@ def save_model(model: Any, path: FilePath) -> None:
     """Write a model to one file, without pickle.
 
     A function as the metric, and prototypes other than numbers, text and arrays of them, are
-    left out; `load_model` asks for them.
+    left out with a warning; `load_model` asks for them.
 
     Parameters
     ----------

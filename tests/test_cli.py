@@ -273,6 +273,7 @@ def test_rounding_noise_below_zero_keeps_the_hold_out(run):
     assert len(load_model("m.json").held_out_.correct) == 120
 
 
+@pytest.mark.filterwarnings("ignore::mrglvq.model.file.IncompleteModelWarning")
 def test_a_model_trained_on_objects_takes_objects(run):
     X, y = load_iris(return_X_y=True)
     save_model(clf := MRGLVQClassifier(4, metric="euclidean", random_state=0).fit(X, y), "m.json")

@@ -75,6 +75,7 @@ def test_fuzzy_c_means(path):
     assert load_model(path).memberships(X).tolist() == model.memberships(X).tolist()
 
 
+@pytest.mark.filterwarnings("ignore::mrglvq.model.file.IncompleteModelWarning")
 def test_a_callable_must_be_supplied_and_strings_are_kept(path):
     save_model(clf := MRGLVQClassifier(2, metric=Levenshtein.distance).fit(WORDS, LABELS), path)
     with pytest.raises(ValueError, match=r"load_model\(path, metric=\.\.\.\)"):
@@ -84,6 +85,7 @@ def test_a_callable_must_be_supplied_and_strings_are_kept(path):
     assert loaded.predict(["hand", "spree"]).tolist() == [1, 0]
 
 
+@pytest.mark.filterwarnings("ignore::mrglvq.model.file.IncompleteModelWarning")
 def test_arbitrary_objects_must_be_supplied(path):
     def metric(a, b):
         return len(a ^ b)
@@ -170,6 +172,7 @@ ANSWERS = json.loads((DATA / "format_1/answers.json").read_text())
 
 
 @pytest.mark.parametrize("name", ANSWERS)
+@pytest.mark.filterwarnings("ignore::mrglvq.model.file.IncompleteModelWarning")
 def test_format_1_answers_as_it_did_in_release_0_1(name, path):
     supplied = {"metric": differing} if name in ("function", "sets") else {}
     supplied |= {"prototypes": [set("tree"), set("sand")]} if name == "sets" else {}
@@ -191,6 +194,7 @@ def test_format_1_answers_as_it_did_in_release_0_1(name, path):
 
 
 @pytest.mark.parametrize("other", [lambda a, b: abs(len(a) - len(b)), Levenshtein.similarity])
+@pytest.mark.filterwarnings("ignore::mrglvq.model.file.IncompleteModelWarning")
 def test_another_metric_is_refused(other, path):
     save_model(MRGLVQClassifier(2, metric=Levenshtein.distance).fit(WORDS, LABELS), path)
     with pytest.raises(ValueError, match="not the metric that the model was trained with"):

@@ -40,7 +40,7 @@ def test_selection_agrees_with_brute_force(seed, size):
             set(range(9)) - set(others), key=lambda j, others=others: explained([*others, j])
         )
         chosen[slot : slot + 1] = [best]
-    assert selection.select(gram, cross, size, int).tolist() == chosen
+    assert selection.select(gram, cross, size, np.empty(0, int), int).tolist() == chosen
 
 
 @pytest.mark.parametrize("groups", [np.arange(24), np.arange(24) % 8, np.arange(24) % 2])

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +11,21 @@ import numpy as np
 
 import mrglvq
 from mrglvq import io
-from mrglvq.cli import output
+from mrglvq.cli import objects, output
 from mrglvq.cli.options import Options
-from mrglvq.dissimilarity.source import Stored
+from mrglvq.dissimilarity.metric import Metric, Pairs
+from mrglvq.dissimilarity.objects import take
+from mrglvq.dissimilarity.source import Computed, Stored
 from mrglvq.model import calibrating, file
 from mrglvq.model.fitted import Model
 from mrglvq.model.reading import Caller
 from mrglvq.runtime import files
+from mrglvq.runtime.progress import Progress
 
 _ESTIMATORS = {"median": "MRGLVQClassifier", "relational": "RelationalClassifier"}
 _PREDICTED = ["label", "security", "prototype", "distance", "typicality"]
 _PREDICTED += ["strongest_for", "strongest_against", "rejected", "reason"]
+_INSPECTED = 300
 
 
 def _prototype_table(model: Model) -> dict[str, Any]:
@@ -38,7 +43,7 @@ def train(options: Options) -> None:
     table, labels, known, groups = options.read_labelled()
     has_pair = len(set(labels)) < known.sum()  # Cross-validation needs a class of two.
     settings = (MedianSettings if options.method == "median" else Settings)(
-        **options.parameters(), hold_out=options.hold_out and has_pair
+        **options.parameters(table), hold_out=options.hold_out and has_pair
     )
     model = fit.train(settings, fit.training_set(settings, table, labels, known, groups))
     file.write(file.dumps(model, _ESTIMATORS[options.method], vars(settings)), str(options.output))
@@ -56,6 +61,9 @@ def _usable(saved: file.Saved, options: Options) -> Model:
             f"{options.model} was trained on objects, under a Python function. Use it from Python, "
             "or give the dissimilarities to its prototypes with --precomputed."
         )
+    if options.absent_zero and (metric := model.input.metric) is not None and metric.takes_vectors:
+        metric = replace(metric, options={**(metric.options or {}), "absent_zero": True})
+        return model.changed(input=replace(model.input, metric=metric))
     return model
 
 
@@ -78,9 +86,11 @@ def predict(options: Options) -> None:
             "--threshold, train it without --no-hold-out, or run mrglvq calibrate."
         )
     table = _new_objects(options, model)
-    with files.naming(options.matrix):
-        source = model.read(table, Caller("MATRIX", n_jobs=options.jobs))
-        source = Stored(source.apply(np.asarray), "MATRIX") if options.sets else source
+    with files.naming(options.matrix), Progress(None) as progress:
+        source = model.read(table, Caller("DATA", n_jobs=options.jobs))
+        if isinstance(source, Computed):
+            source.tick = progress.expect(source.shape[0] * source.shape[1])
+        source = Stored(source.apply(np.asarray), "DATA") if options.sets else source
         why = model.explain(source, rule)
     columns = {"id": np.array(table.row_ids or range(len(table.values)))}
     columns |= {name: why.get(f"{name}_id", why[name]) for name in _PREDICTED if name in why}
@@ -103,7 +113,7 @@ def calibrate(options: Options) -> None:
     ):  # Labels that look like numbers here may be text.
         labels = labels.astype(str)
     found = calibrating.calibrate(
-        model, table, labels, known, groups, Caller("MATRIX", n_jobs=options.jobs)
+        model, table, labels, known, groups, Caller("DATA", n_jobs=options.jobs)
     )
     model = found.changed(input=saved.model.input, prototypes=saved.model.prototypes).rejecting(
         model.reject
@@ -114,12 +124,13 @@ def calibrate(options: Options) -> None:
     click.echo(f"{message} Saved to {options.output}.", err=True)
 
 
-def _new_objects(options: Options, model: Model) -> io.Table:
-    """Read MATRIX, with the help of what the model knows about its columns."""
+def _new_objects(options: Options, model: Model) -> io.Table | io.Objects:
+    """Read DATA, with the help of what the model knows about its columns."""
     if options.similarity and model.similarity_maximum is None:
         raise ValueError(f"{options.model} was trained on dissimilarities; leave out --similarity.")
-    known = () if model.input.metric is not None else _prototype_table(model)["id"]
-    return options.read_matrix(square=False, known_ids=known)
+    if model.input.metric is not None:
+        return objects.read_objects(options, model.input.metric, model)
+    return options.read_matrix(square=False, known_ids=_prototype_table(model)["id"])
 
 
 def evaluate(options: Options) -> None:
@@ -129,10 +140,8 @@ def evaluate(options: Options) -> None:
         from mrglvq.cli.pictures import save_pictures  # Without matplotlib, fail before the work.
 
         Path(options.plots).mkdir(parents=True, exist_ok=True)
-    clf = getattr(mrglvq, _ESTIMATORS[options.method])(
-        **options.parameters(), reject=options.rule()
-    )
-    table, labels, known, groups = options.read_labelled()
+    rule, (table, labels, known, groups) = options.rule(), options.read_labelled()
+    clf = getattr(mrglvq, _ESTIMATORS[options.method])(**options.parameters(table), reject=rule)
     result = mrglvq.evaluate(
         clf, table, labels, groups, clf.n_folds, options.repeats, labelled=known
     )
@@ -161,17 +170,31 @@ def crosscheck(options: Options) -> None:
         raise click.exceptions.Exit(1)
 
 
+def _sample_matrix(table: Any, metric: Metric, n_jobs: int | None) -> Any:
+    """Return the dissimilarities between all objects, or between some of a large file's."""
+    everything = metric.checked(table)
+    some = take(everything, np.arange(0, len(everything), -(-len(everything) // _INSPECTED)))
+    click.echo(f"Comparing {len(some)} of {len(everything)} objects.", err=True)
+    return Computed(Pairs(metric.fitted(some), some, some), n_jobs).read(slice(0, len(some)))
+
+
 def inspect(options: Options) -> None:
-    """Describe a model or a matrix."""
+    """Describe a model, a matrix or objects."""
+    options.check_output(options.export)
     if not file.is_model_file(options.source.start):
-        table = options.read_matrix()
+        if options.export is not None:
+            raise click.UsageError("--export goes with a model.")
+        table, named = options.read_data(), options.named_metric()
+        matrix = table if named is None else _sample_matrix(table, named, options.jobs)
         options.show(
-            mrglvq.diagnose(mrglvq.to_dissimilarity(table) if options.similarity else table)
+            mrglvq.diagnose(mrglvq.to_dissimilarity(matrix) if options.similarity else matrix)
         )
         return
     with files.naming(options.matrix):
         text = "".join(options.source.lines(files.ENCODING))
         model, kind, _, version, written_by = file.loads(text)
+    if options.export is not None:
+        objects.export(model, options.export)
     metric, prototypes = model.input.metric, _prototype_table(model)
     facts = {
         "kind": kind or type(model).__name__,
@@ -181,6 +204,8 @@ def inspect(options: Options) -> None:
         "n_objects": model.n_objects,
         "fuzziness": model.fuzziness,
     }
+    if metric is not None:
+        facts |= {k: v for k, v in (metric.options or {}).items() if isinstance(v, int | float)}
     if model.similarity_maximum is not None:
         facts["similarity_maximum"] = model.similarity_maximum
     if model.held_out is not None:

@@ -13,15 +13,20 @@ import numpy as np
 from mrglvq.checks import plain
 
 
-def _cell(value: Any, is_label: bool) -> Any:
+def as_text(value: Any) -> Any:
     """Keep a spreadsheet from reading text as a formula, by the apostrophe that it knows."""
+    is_risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_risky else value
+
+
+def _cell(value: Any, is_label: bool) -> Any:
     if isinstance(value, list):
         value = " | ".join(map(str, value))
     if isinstance(value, float) and not is_label:
         return "" if math.isnan(value) else f"{value:.6g}"
     if not isinstance(value, str) or (is_label and re.fullmatch(r"-\d+(\.\d+)?", value)):
         return value
-    return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return as_text(value)
 
 
 def write_table(columns: Mapping[str, Any], stream: IO[str], as_json: bool) -> None:

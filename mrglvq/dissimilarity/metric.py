@@ -10,6 +10,7 @@ from mrglvq import checks
 from mrglvq.checks import Array
 from mrglvq.dissimilarity import named
 from mrglvq.dissimilarity.frames import as_frame
+from mrglvq.dissimilarity.objects import as_objects, as_series, as_texts, take
 from mrglvq.runtime.threads import row_blocks
 
 
@@ -50,25 +51,6 @@ def batch(function: Callable[..., Any], **options: Any) -> Batch:
     return Batch(function, options)
 
 
-def as_objects(X: Any) -> Any:
-    """Return the objects for a function as an array or a list, untouched."""
-    values = as_frame(X).values
-    if values is not X and np.shape(values)[1:] == (1,) and values.dtype == object:
-        values = values[:, 0]  # A data frame gives its rows, or its one column of objects.
-    is_single = isinstance(values, str | bytes | Mapping | set)
-    if is_single or not hasattr(values, "__iter__") or hasattr(values, "nnz"):
-        raise TypeError(f"X must be a list or dense array of objects, not a {type(X).__name__}.")
-    is_numeric = isinstance(values, np.ndarray) and values.dtype.kind in "biufc"
-    return values if is_numeric else list(values)
-
-
-def take(objects: Any, positions: Array) -> Any:
-    """Return some of the `objects`, in the same kind of container."""
-    if isinstance(objects, list):
-        return [objects[position] for position in positions.tolist()]
-    return objects[positions]
-
-
 @dataclass(frozen=True, eq=False)
 class Metric:
     """How to compare two objects.
@@ -81,11 +63,14 @@ class Metric:
         Its keyword arguments. None stands for some that a file could not hold.
     unit : float
         What vectors are divided by first. It is 1 unless their squares would not fit in a float.
+    declared_symmetric : bool
+        Whether the user says that the function is.
     """
 
     measure: str | Batch | Callable[..., Any] | None
     options: Mapping[str, Any] | None = field(default_factory=dict)
     unit: float = 1.0
+    declared_symmetric: bool = False
 
     @classmethod
     def of(cls, metric: Any, options: Mapping[str, Any] | None = None) -> "Metric":
@@ -94,6 +79,29 @@ class Metric:
             raise TypeError(f"metric must be a name or a function, not {metric!r}.")
         measure = named.canonical_name(metric) if isinstance(metric, str) else metric
         return cls(measure, dict(options or {}))
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether one direction may stand for the other."""
+        if isinstance(self.measure, str):
+            return named.METRICS[self.measure].is_symmetric
+        return self.declared_symmetric
+
+    @property
+    def takes_vectors(self) -> bool:
+        """Whether it is a named metric between rows of numbers, all of one length."""
+        return self.takes not in ("anything", "texts", "series")
+
+    def says(self, option: str) -> bool:
+        """Say whether one of the options that all metrics between vectors have is on."""
+        return self.takes_vectors and bool((self.options or {}).get(option))
+
+    def scaled(self, objects: Any) -> Any:
+        """Return the objects as the formula takes them."""
+        if self.says("relative"):
+            objects = np.ascontiguousarray(objects, float)
+            return objects / objects.sum(axis=1, keepdims=True)
+        return objects if self.unit == 1 else objects / self.unit
 
     @property
     def is_named(self) -> bool:
@@ -109,13 +117,15 @@ class Metric:
         """Return the objects in `X`, and refuse those that the metric does not take."""
         if not isinstance(self.measure, str):
             return as_objects(X)
+        if not self.takes_vectors:
+            return as_texts(X) if self.takes == "texts" else as_series(X)
         vectors = checks.as_vectors(as_frame(X).values, "X")
         for rows in row_blocks(*vectors.shape):
             block = vectors[rows]
             if self.takes == "vectors with gaps":
                 block = np.where(np.isnan(block), 0, block)
             checks.check_finite(block, "X", rows.start)
-        named.check_rows(self.measure, vectors)
+        named.check_rows(self.measure, vectors, self.says("relative"))
         return vectors
 
     def fitted(self, objects: Any) -> "Metric":
@@ -123,26 +133,52 @@ class Metric:
         if not isinstance(self.measure, str):
             return self
         entry, options = named.METRICS[self.measure], self.options or {}
-        unit = named.unit_of(objects) if entry.has_powers else 1.0
-        learnt = entry.learn(objects / unit) if entry.learn else {}
+        unit = named.unit_of(objects) if entry.has_powers and not self.says("relative") else 1.0
+        learnt = entry.learn(replace(self, unit=unit).scaled(objects)) if entry.learn else {}
         return replace(self, options={**learnt, **options}, unit=unit)
 
 
 class Pairs(NamedTuple):
-    """A metric from `objects` to `prototypes`, which are at these training `positions`."""
+    """A metric from `objects` to `prototypes`, which are at these training `positions`.
+
+    With `lower`, both are the same objects, and entries above the diagonal may be left at 0.
+    """
 
     metric: Metric
     objects: Any
     prototypes: Any
     positions: Array | None = None
+    lower: bool = False
+
+    @property
+    def cost(self) -> float:
+        """Roughly, the nanoseconds that a pair takes. A function is taken to be slow."""
+        if not self.metric.is_named:
+            return 500.0 if isinstance(self.metric.measure, Batch) else 8000.0
+        if self.metric.takes_vectors:
+            return 2 + float(self.prototypes.shape[1]) / 4
+        lengths = [sum(map(len, side[:64])) / len(side[:64]) for side in self[1:3]]
+        return float(20 + lengths[0] * lengths[1] / (3 if self.metric.takes == "series" else 40))
+
+    def n_computed(self, rows: Array, columns: Array) -> int:
+        """Return how many dissimilarities `block` computes."""
+        if self.lower and callable(self.metric.measure):
+            return int(rows.sum()) + len(rows)
+        return len(rows) * (int(rows[-1]) + 1 if self.lower else len(columns))
 
     def block(self, rows: Array, columns: Array) -> Array:
-        """Return the dissimilarities from the objects at `rows` to the prototypes at `columns`."""
+        """Return the dissimilarities from the objects at `rows` to the prototypes at `columns`.
+
+        With `lower`, the block ends at the column of the last row.
+        """
         measure, options = self.metric.measure, self.metric.options or {}
-        sides = take(self.objects, rows), take(self.prototypes, columns)
+        columns = columns[: rows[-1] + 1] if self.lower else columns
         if isinstance(measure, str):
-            scaled = sides if self.metric.unit == 1 else (side / self.metric.unit for side in sides)
-            block = np.asarray(named.METRICS[measure].compute(*scaled, **options), float)
+            sides = take(self.objects, rows), take(self.prototypes, columns)
+            if self.metric.takes_vectors:
+                options = {k: v for k, v in options.items() if k not in ("relative", "absent_zero")}
+            compute = named.METRICS[measure].compute
+            block = np.asarray(compute(*map(self.metric.scaled, sides), **options), float)
         elif isinstance(measure, Batch):
             block = self._at_once(measure, rows, columns)
         else:
@@ -161,9 +197,10 @@ class Pairs(NamedTuple):
         values: list[float] = []
         prototypes, options = list(take(self.prototypes, columns)), self.metric.options or {}
         try:
-            for item in take(self.objects, rows):
-                for prototype in prototypes:
+            for row, item in zip(rows.tolist(), take(self.objects, rows), strict=True):
+                for prototype in prototypes[: row + 1 if self.lower else None]:
                     values.append(float(function(item, prototype, **options)))
+                values += [0.0] * (-len(values) % len(columns))
         except Exception as error:
             i, j = divmod(len(values), len(columns))
             place = self._place(rows[i], columns[j])

@@ -9,6 +9,10 @@ import numpy as np
 
 from mrglvq.checks import Array
 
+_COMPILED = {"cosine", "euclidean", "jaccard", "sqeuclidean"}
+_IGNORE_ZEROS = _COMPILED | {"braycurtis", "canberra", "chebyshev", "cityblock", "dice"}
+_IGNORE_ZEROS |= {"jensenshannon", "minkowski", "sokalsneath"}
+
 
 class NamedMetric(NamedTuple):
     """One row of the table.
@@ -20,11 +24,15 @@ class NamedMetric(NamedTuple):
     takes : str
         "vectors"; "flags", where any value but 0 means present; "directions", which are not
         all zeros; "profiles", which are not constant; "counts", which are directions with no
-        negative entry; or "vectors with gaps", where NaN is allowed.
+        negative entry; "vectors with gaps", where NaN is allowed; "texts"; or "series".
     learn : callable, optional
         Returns the options that would otherwise be estimated anew from every block.
     has_powers : bool
         Whether it raises the values to a power, so that very small or large ones need a unit.
+    is_symmetric : bool
+        Whether both directions agree to the last bit, so that one may stand for the other.
+    ignores_zeros : bool
+        Whether a feature that is 0 in both objects leaves the value as it is.
     """
 
     compute: Callable[..., Any]
@@ -32,6 +40,8 @@ class NamedMetric(NamedTuple):
     aliases: tuple[str, ...] = ()
     learn: Callable[[Array], dict[str, Any]] | None = None
     has_powers: bool = False
+    is_symmetric: bool = True
+    ignores_zeros: bool = False
 
 
 def _scipy(name: str, objects: Array, prototypes: Array, **options: Any) -> Any:
@@ -49,6 +59,27 @@ def _sklearn(name: str, objects: Array, prototypes: Array, **options: Any) -> An
 def _flags(name: str, objects: Array, prototypes: Array, **options: Any) -> Any:
     block = _scipy(name, objects != 0, prototypes != 0, **options)
     return np.nan_to_num(block)  # Two empty sets are equal.
+
+
+def _compiled(name: str, objects: Array, prototypes: Array, **options: Any) -> Any:
+    if options:  # Weights.
+        return (_flags if name == "jaccard" else _scipy)(name, objects, prototypes, **options)
+    from mrglvq.dissimilarity import kernels
+
+    return getattr(kernels, name)(objects, prototypes)
+
+
+def _dtw(objects: list[Array], prototypes: list[Array], window: int | None = None) -> Any:
+    from mrglvq.dissimilarity.dtw import dtw
+
+    return dtw(objects, prototypes, window)
+
+
+def _levenshtein(scorer: str, objects: list[str], prototypes: list[str]) -> Any:
+    from rapidfuzz import distance, process
+
+    function = getattr(distance.Levenshtein, scorer)
+    return process.cdist(objects, prototypes, scorer=function, dtype=np.float64)
 
 
 def _kl(objects: Array, prototypes: Array, smoothing: float = 1e-3) -> Any:
@@ -96,7 +127,9 @@ def _inverse_covariance(X: Array) -> dict[str, Any]:
 
 def _from_scipy(name: str, aliases: str = "", **facts: Any) -> dict[str, NamedMetric]:
     compute = partial(_flags if facts.get("takes") == "flags" else _scipy, name)
-    return {name: NamedMetric(compute, aliases=tuple(aliases.split()), **facts)}
+    compute = partial(_compiled, name) if name in _COMPILED else compute
+    facts |= {"aliases": tuple(aliases.split()), "ignores_zeros": name in _IGNORE_ZEROS}
+    return {name: NamedMetric(compute, **facts)}
 
 
 METRICS = {
@@ -108,7 +141,7 @@ METRICS = {
     **_from_scipy("cosine", "cos", takes="directions", has_powers=True),
     **_from_scipy("euclidean", "l2 euclid eu e", has_powers=True),
     **_from_scipy("hamming", "matching hamm ha h"),
-    **_from_scipy("jensenshannon", "js", takes="counts"),
+    **_from_scipy("jensenshannon", "js", takes="counts", is_symmetric=False),
     **_from_scipy("mahalanobis", "mahal mah", learn=_inverse_covariance, has_powers=True),
     **_from_scipy("minkowski", "pnorm mi m", has_powers=True),
     **_from_scipy("seuclidean", "se s", learn=_variances, has_powers=True),
@@ -121,12 +154,18 @@ METRICS = {
     **_from_scipy("sokalmichener", takes="flags"),
     **_from_scipy("sokalsneath", takes="flags"),
     **_from_scipy("yule", takes="flags"),
-    "haversine": NamedMetric(partial(_sklearn, "haversine")),
+    "haversine": NamedMetric(partial(_sklearn, "haversine"), is_symmetric=False),
     "nan_euclidean": NamedMetric(
-        partial(_sklearn, "nan_euclidean"), "vectors with gaps", has_powers=True
+        partial(_sklearn, "nan_euclidean"), "vectors with gaps", has_powers=True, is_symmetric=False
     ),
-    "kl": NamedMetric(_kl, "counts"),
-    "projected": NamedMetric(_projected, has_powers=True),  # That of the vector models.
+    "kl": NamedMetric(_kl, "counts", is_symmetric=False),
+    "dtw": NamedMetric(_dtw, "series"),
+    "levenshtein": NamedMetric(partial(_levenshtein, "distance"), "texts"),
+    "normalized_levenshtein": NamedMetric(
+        partial(_levenshtein, "normalized_distance"), "texts", ("normalised_levenshtein",)
+    ),
+    # That of the vector models.
+    "projected": NamedMetric(_projected, has_powers=True, is_symmetric=False),
 }
 _NAMES = {alias: name for name, metric in METRICS.items() for alias in (name, *metric.aliases)}
 
@@ -146,9 +185,10 @@ def unit_of(X: Array) -> float:
     return 1.0 if 1e-75 < largest < 1e75 else math.ldexp(1.0, math.frexp(largest)[1] - 1)
 
 
-def check_rows(name: str, X: Array) -> None:
+def check_rows(name: str, X: Array, is_relative: bool) -> None:
     """Refuse a row for which the metric `name` has no value."""
     takes = METRICS[name].takes
+    takes = "counts" if is_relative and takes != "profiles" else takes
     if takes == "counts" and (X < 0).any():
         row, column = np.argwhere(X < 0)[0]
         raise ValueError(

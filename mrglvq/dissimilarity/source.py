@@ -1,5 +1,6 @@
 """One interface to dissimilarities, whether they are in a matrix, on disk or yet to be computed."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
@@ -9,13 +10,15 @@ import numpy as np
 
 from mrglvq.checks import Array, check_finite
 from mrglvq.dissimilarity.metric import Pairs
-from mrglvq.runtime.threads import row_blocks, spread
+from mrglvq.runtime.threads import WORTH_A_THREAD, row_blocks, slices, spread, thread_count
 
 if TYPE_CHECKING:
     from mrglvq.dissimilarity.workers import Workers
 
-#: Entries per block, for metrics that are called pair by pair and for the others.
-_SLOW_BLOCK, _FAST_BLOCK = 1 << 14, 1 << 18
+#: The most entries in a block, and the nanoseconds of a metric's work that one should take.
+_BLOCK, _BLOCK_TIME = 1 << 18, 1.3e8
+#: A triangle is cut into this many blocks or more, as each computes a little beyond the diagonal.
+_TRIANGLE_BLOCKS = 16
 
 
 class Dissimilarities(ABC):
@@ -33,7 +36,7 @@ class Dissimilarities(ABC):
         n_rows, width = self.shape
         if not n_rows:
             return function(np.empty(self.shape))
-        first, *rest = row_blocks(n_rows, width, _FAST_BLOCK)
+        first, *rest = row_blocks(n_rows, width, _BLOCK)
         heads = function(self.read(first))
         if not rest:
             return heads
@@ -78,6 +81,7 @@ class Computed(Dissimilarities):
     def __init__(self, pairs: Pairs, n_jobs: int | None = None) -> None:
         self.shape = len(pairs.objects), len(pairs.prototypes)
         self.evaluations = 0
+        self.tick: Callable[[int], Any] = int
         self._pairs, self._n_jobs = pairs, n_jobs
         self.thread_safe = pairs.metric.is_named and self._workers is None
 
@@ -93,20 +97,66 @@ class Computed(Dissimilarities):
     def read(self, rows: slice) -> Array:
         """Return some rows."""
         objects, columns = np.arange(rows.start, rows.stop), np.arange(self.shape[1])
-        return self.fill(np.empty((len(objects), len(columns))), objects, columns)
+        return self.fill(np.empty((len(objects), len(columns))), objects, columns, self.tick)
 
     def fill(
         self, out: Array, rows: Array, columns: Array, tick: Callable[[int], Any] = int
     ) -> Array:
         """Write these `rows` and `columns` to `out`, and tell `tick` how many entries are done."""
-        entries = _SLOW_BLOCK if callable(self._pairs.metric.measure) else _FAST_BLOCK
+        pairs = self._pairs
+        if not (len(rows) and len(columns)):
+            return out
+        is_whole = pairs.objects is pairs.prototypes and len(rows) == len(columns) == self.shape[0]
+        if is_whole and pairs.metric.is_symmetric and not pairs.lower and (rows == columns).all():
+            return self._fill_symmetric(out, tick)
+        counts = []
+
+        def store(part: slice, block: Array) -> None:
+            out[part, : block.shape[1]] = block
+            counts.append(pairs.n_computed(rows[part], columns))
+            tick(block.size * (1 + pairs.lower) - pairs.lower * len(block) ** 2)
+
+        work = pairs.cost * out.size
+        step = self._rows_per_block(len(rows), len(columns), work)
         if self._workers is None:
-            parts = row_blocks(len(rows), len(columns), entries)
-            blocks = ((part, self._pairs.block(rows[part], columns)) for part in parts)
+            parts, work = slices(len(rows), step), work * self.thread_safe
+            spread(lambda part: store(part, pairs.block(rows[part], columns)), parts, int(work / 2))
         else:
-            blocks = self._workers.blocks(rows, columns, 4 * entries)
-        for part, block in blocks:
-            out[part] = block
-            self.evaluations += block.size
-            tick(block.size)
+            for part, block in self._workers.blocks(rows, columns, 4 * step * len(columns)):
+                store(part, block)
+        self.evaluations += sum(counts)
         return out
+
+    def _rows_per_block(self, n_rows: int, width: int, work: float) -> int:
+        """Keep blocks short enough for Ctrl-C and progress, and enough for every thread."""
+        n_blocks = max(work / _BLOCK_TIME, n_rows * width / _BLOCK)
+        if self.thread_safe and work > 2 * WORTH_A_THREAD:
+            n_blocks = max(n_blocks, thread_count())
+        if self._pairs.lower and (work > 10 * WORTH_A_THREAD or not self.thread_safe):
+            n_blocks = max(n_blocks, _TRIANGLE_BLOCKS)
+        step = math.ceil(n_rows / max(n_blocks, 1))
+        # Series are warped 32 at a time.
+        return -(-step // 32) * 32 if self._pairs.metric.takes == "series" and width < 128 else step
+
+    def _fill_symmetric(self, out: Array, tick: Callable[[int], Any]) -> Array:
+        """Compute the lower triangle, and mirror it."""
+        half, everyone = (
+            Computed(self._pairs._replace(lower=True), self._n_jobs),
+            np.arange(len(out)),
+        )
+        half.fill(out, everyone, everyone, tick)
+        for part in slices(len(out), 128):
+            out[: part.start, part] = out[part, : part.start].T
+            out[part, part] = np.tril(out[part, part]) + np.tril(out[part, part], -1).T
+        self.evaluations += half.evaluations
+        if not self._pairs.metric.is_named:
+            self._check_symmetry(out, everyone[1 :: -(-len(out) // 3)])
+        return out
+
+    def _check_symmetry(self, out: Array, columns: Array) -> None:
+        back = self.fill(np.empty((1, len(columns))), np.zeros(1, np.intp), columns)[0]
+        if not (agrees := np.isclose(back, out[0, columns], rtol=1e-5, atol=0)).all():
+            raise ValueError(
+                f"The metric is not symmetric between objects 0 and {columns[agrees.argmin()]}. "
+                "Leave out symmetric=True."
+            )

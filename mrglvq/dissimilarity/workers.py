@@ -59,7 +59,9 @@ class Workers:
         while parts:
             wave = parts if self._delivered else parts[: self.count]
             parcel, parts = None if self._delivered else self._parcel, parts[len(wave) :]
-            run = joblib.Parallel(self._n_jobs, batch_size=1, return_as="generator")
+            streams = joblib.parallel.get_active_backend()[0].supports_return_generator
+            form = "generator" if streams else "list"
+            run = joblib.Parallel(self._n_jobs, batch_size=1, return_as=form)
             task = joblib.delayed(_task)
             blocks = run(task(self._token, parcel, _packed(rows[part]), across) for part in wave)
             self._delivered = True

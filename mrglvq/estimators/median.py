@@ -23,7 +23,13 @@ class MRGLVQClassifier(MedianSettings, SelectingClassifier):
         objects. Otherwise a scipy or scikit-learn name, "kl", a function
         ``metric(object, prototype)`` on any objects, or the result of `mrglvq.batch`.
     metric_params : dict, optional
-        Keyword arguments for the metric.
+        Keyword arguments for the metric, such as the ``window`` of "dtw". With any named metric
+        between vectors, ``relative=True`` scales each object to sum to 1, and ``absent_zero=True``
+        takes a feature that a new table or the model lacks as 0.
+    symmetric : bool
+        Whether a function gives the same in both directions, so that each pair is computed once.
+    pinned, banned : list of int or str, optional
+        Positions or ids of objects that are always prototypes, and of those that never are.
     similarity : bool
         Whether the matrices hold similarities. They are subtracted from the largest in training.
     search : {"swap", "em"}

@@ -20,7 +20,7 @@ class RelationalClassifier(SelectingClassifier):
         (up to 200) or three per class (up to 1,000), whichever is more.
     metric, metric_params, similarity, class_weight, fuzziness, squared, reject, hold_out
         As in `MRGLVQClassifier`.
-    n_folds, max_evaluations, max_memory, n_jobs, verbose, random_state
+    symmetric, pinned, banned, n_folds, max_evaluations, max_memory, n_jobs, verbose, random_state
         Likewise.
 
     See Also

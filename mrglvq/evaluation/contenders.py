@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.base import clone
 
 from mrglvq.checks import Array
-from mrglvq.dissimilarity.metric import Metric, Pairs, take
+from mrglvq.dissimilarity.metric import Metric, Pairs
+from mrglvq.dissimilarity.objects import take
 from mrglvq.dissimilarity.source import Computed
 from mrglvq.estimators.base import PrototypeClassifier
 from mrglvq.estimators.median import MRGLVQClassifier
@@ -15,7 +16,7 @@ from mrglvq.estimators.relational import RelationalClassifier
 from mrglvq.estimators.selecting import SelectingClassifier
 from mrglvq.model.fitted import Model
 from mrglvq.runtime.progress import Progress
-from mrglvq.search.problem import Problem
+from mrglvq.search.problem import BANNED, Problem
 from mrglvq.search.sampling import affordable_shape
 from mrglvq.security.decision import Decision
 from mrglvq.training import fit
@@ -35,7 +36,7 @@ def contenders(clf: PrototypeClassifier) -> dict[str, Any]:
     given = {"metric": "euclidean", **clf.get_params(deep=False)}
     shared = {
         name: given[name]
-        for name in (*_SHARED, "n_jobs", "random_state", "similarity")
+        for name in (*_SHARED, "n_jobs", "random_state", "similarity", "symmetric")
         if name in given
     }
     ours = {"median": MRGLVQClassifier, "relational": RelationalClassifier}
@@ -68,7 +69,8 @@ class Study(NamedTuple):
             if not is_whole:
                 problem = Problem.of(block, data.labels.codes, data.weight, columns)
                 deck = Deck.of_problem(replace(problem, groups=data.groups), data.labels.classes)
-                return cls(data, None, deck._replace(candidate=data.weight > 0))
+                is_free = True if data.roles is None else data.roles != BANNED
+                return cls(data, None, deck._replace(candidate=(data.weight > 0) & is_free))
             as_matrix = data._replace(values=block, input=replace(data.input, metric=None))
         problem = Posed.of_matrix(as_matrix).problem
         return cls(data, as_matrix, Deck.of_problem(problem, data.labels.classes))

@@ -98,6 +98,9 @@ def _read(
     ends = [row.text.rpartition("\t")[2] for row in body[:5]]
     if len(ends) > 1 and all(map(is_text, ends)):
         raise MisfitError(f"Line {body[0].line} ends in {ends[0]!r}; remove that column of text.")
+    if hints.ragged:  # Series of any length, whose header says nothing.
+        shape = len(body), max(row.width for row in body)
+        return Reading(body, [(i, 0) for i in range(len(body))], shape, ids, None, doubt)
     if (
         hints.square
         and ids

@@ -9,9 +9,9 @@ import numpy as np
 from mrglvq import checks
 from mrglvq.checks import Array
 from mrglvq.io import arrays, cells
-from mrglvq.io.metadata import Wanted, read_column
+from mrglvq.io.metadata import Cell, Wanted, read_column
 from mrglvq.io.source import Source
-from mrglvq.io.table import Table
+from mrglvq.io.table import Objects, Table
 from mrglvq.runtime.files import ENCODING, FilePath, naming
 
 #: What programs write for a missing label, and QIIME's terms for one. "none" is often a class.
@@ -25,7 +25,7 @@ _WHOLE = re.compile(r"-?(0|[1-9]\d{0,14})([.,](0{1,2}|0{4,}))?|-?\d\.\d{6,}e\+\d
 
 def read_labels(
     path: FilePath,
-    matrix: Table | None = None,
+    matrix: Table | Objects | None = None,
     *,
     column: str | None = None,
     id_column: str | None = None,
@@ -39,7 +39,7 @@ def read_labels(
     ----------
     path : str or Path
         The file, which may be compressed, a pipe or a spreadsheet.
-    matrix : Table, optional
+    matrix : Table or Objects, optional
         The objects, as from `read_matrix`. If both sides have ids, labels are joined by them: the
         table may have another order and extra rows. Otherwise they are taken in order, and counted.
     column : str, optional
@@ -70,7 +70,7 @@ def read_labels(
 
 def read_groups(
     path: FilePath,
-    matrix: Table | None = None,
+    matrix: Table | Objects | None = None,
     *,
     column: str,
     id_column: str | None = None,
@@ -94,7 +94,7 @@ def read_groups(
 
 def _read(
     path: FilePath,
-    matrix: Table | None,
+    matrix: Table | Objects | None,
     column: str | None,
     id_column: str | None,
     sheet: str | None,
@@ -116,6 +116,12 @@ def _read(
         if count is not None and len(values) != count:
             raise ValueError(f"It has {len(values)} labels, but the matrix has {count} objects.")
         return _labels(values, places, missing, is_typed=source.kind in arrays.KINDS)
+
+
+def as_labels(found: list[Cell], missing: str) -> Array:
+    """Return the labels in these cells."""
+    places = [f"Line {cell.line}" for cell in found]
+    return _labels([cell.text for cell in found], places, missing, is_typed=False)
 
 
 def _from_array(source: Source, name: str | None, count: int | None) -> list[object]:

@@ -56,7 +56,7 @@ class Metadata(NamedTuple):
         # R's write.table gives the column of row names no heading.
         size = self.source[top].width + self.source[top].padding + 1
         if headings[0] and {row.width + row.padding for row in table.source} == {size}:
-            is_titled = ID_HEADING.fullmatch(headings[0]) or 0 in _find(headings, id_column or "\t")
+            is_titled = ID_HEADING.fullmatch(headings[0]) or 0 in find(headings, id_column or "\t")
             if longer and (not is_titled or is_numbering(table.column(0))):
                 return table._replace(headings=["", *headings])
             if not is_titled and len(headings) > 1:
@@ -76,9 +76,9 @@ class Metadata(NamedTuple):
         """Return the table under the first row that has the heading `name`."""
         for top, row in enumerate(self.rows[: min(50, len(self.rows) - 1)]):
             is_title = (
-                len(row) == 1 and _find(self.rows[top + 1], name) and len(self.rows[top + 1]) > 1
+                len(row) == 1 and find(self.rows[top + 1], name) and len(self.rows[top + 1]) > 1
             )
-            if _find(row, name) and not is_title:
+            if find(row, name) and not is_title:
                 return self.below(top, id_column)
         if self.source[0] is self.source[-1]:
             raise ValueError("It has only one line.")
@@ -86,7 +86,7 @@ class Metadata(NamedTuple):
 
     def position(self, name: str) -> int:
         """Return the column with this heading."""
-        if len(found := _find(self.headings, name)) != 1:
+        if len(found := find(self.headings, name)) != 1:
             cause = f"are {len(found)} columns named" if found else "is no column"
             raise ValueError(f"There {cause} {name!r}. {self.listing()}")
         return found[0]
@@ -105,7 +105,7 @@ class Metadata(NamedTuple):
         return sorted({k for row in rows for k, cell in enumerate(row) if cell})
 
 
-def _find(cells: list[str], name: str) -> list[int]:
+def find(cells: list[str], name: str) -> list[int]:
     """Return the cells that are `name`; if none is, those that differ in letter case or a #."""
     exact = [k for k, cell in enumerate(cells) if cell == name]
     folded = name.lstrip("# ").casefold()

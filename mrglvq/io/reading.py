@@ -20,6 +20,7 @@ class Hints(NamedTuple):
     ids: bool | None = None
     known_ids: frozenset[str] = frozenset()
     decimal: str | None = None
+    ragged: bool = False
 
 
 class Reading(NamedTuple):

@@ -1,6 +1,6 @@
 """What the readers return."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mrglvq.checks import Array
 
@@ -31,3 +31,27 @@ class Table(NamedTuple):
         import pandas as pd
 
         return pd.DataFrame(self.values, self.row_ids, self.column_ids, copy=False)
+
+
+class Objects(NamedTuple):
+    """Objects with ids. `fit`, `predict` and `read_labels` take it as it is.
+
+    Attributes
+    ----------
+    values : list of str, or ndarray of shape (n, features), (n, time) or (n, time, channels)
+        Series that are shorter than others end in NaN.
+    row_ids, column_ids : list of str or None
+        Those of the objects, and the names of the features.
+    form : dict of str
+        How the file was laid out, which a model remembers: the kind of "file"; the "text", "id",
+        "label" and "group" columns; and whether the "samples" were "columns".
+    labels, groups : ndarray of shape (n,) or None
+        If the file holds them too.
+    """
+
+    values: Any
+    row_ids: list[str] | None
+    column_ids: list[str] | None
+    form: dict[str, str]
+    labels: Array | None = None
+    groups: Array | None = None

@@ -20,8 +20,8 @@ def _is_comment(row: Row, is_spaced: bool) -> bool:
     return row.width == 1 or row.first == "#" or row.first.startswith("# ")
 
 
-def tidied(sheet: Sheet) -> Sheet:
-    """Drop comments, a spreadsheet's empty margin, and the counter that Clustal puts before ids."""
+def without_margins(sheet: Sheet) -> Sheet:
+    """Drop comments, and a spreadsheet's empty margin."""
     if sheet.rows and sheet.rows[0].text.lower().startswith("#mega"):
         raise ValueError("MEGA's own format is not read. Export the matrix from MEGA as CSV.")
     if broken := next((row for row in sheet.rows if "\n" in row.text), None):
@@ -32,6 +32,12 @@ def tidied(sheet: Sheet) -> Sheet:
     # An upper triangle also starts with blanks, but with more in each row.
     if len(set(lower)) == 1 and lower[0] and (len(lower) > 1 or min(blanks) == lower[0]):
         rows = [Row(row.line, row.text.removeprefix("\t" * lower[0])) for row in rows]
+    return sheet._replace(rows=rows)
+
+
+def tidied(sheet: Sheet) -> Sheet:
+    """Put the ids first, without the counter that Clustal puts before them."""
+    rows = sheet.rows
     if rows and all(row.first == f"{i}:" for i, row in enumerate(rows, start=1)):
         rows = [row.rest for row in rows]
     return sheet._replace(rows=rows if sheet.delimiter == " " else _ids_in_front(rows))
@@ -69,7 +75,7 @@ def _layouts(sheet: Sheet, hints: Hints) -> list[Callable[[], Reading]]:
 
 def read_values(sheet: Sheet, hints: Hints) -> tuple[Array, Reading]:
     """Return the matrix or condensed vector, with NaN for gaps, and how it was read."""
-    reading = the_one(_layouts(tidied(sheet), hints))
+    reading = the_one(_layouts(tidied(without_margins(sheet)), hints))
     sheet.rows.clear()  # The reading has its own copy of the numbers.
     values = reading.values(Numbers(reading.rows, hints.decimal, is_typed=not sheet.delimiter))
     if hints.square and isinstance(reading.places, tuple):

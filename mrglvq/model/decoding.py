@@ -73,10 +73,13 @@ def _input(part: schema.Input, prototypes: Prototypes) -> Input:
         )
         probes = _array(part.metric.probes, float, len(prototypes.codes), "input.metric.probes")
         if metric.is_named:
-            shape = np.shape(metric.checked(prototypes.objects))
-            _need(shape[1:] == (part.n_features,), "input.n_features")
+            objects = metric.checked(prototypes.objects)
+            width = objects.shape[1] if metric.takes_vectors else None
+            _need(width == part.n_features, "input.n_features")
     names = _names(part.feature_names, part.n_features, "input.feature_names")
-    return Input(part.n_objects, part.similarity_maximum, metric, part.n_features, names, probes)
+    return Input(
+        part.n_objects, part.similarity_maximum, metric, part.n_features, names, probes, part.form
+    )
 
 
 def _calibration(part: schema.Calibration, prototypes: Prototypes) -> Calibration:

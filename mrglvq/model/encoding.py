@@ -61,6 +61,7 @@ def _input(takes: Input) -> schema.Input:
         metric=metric,
         n_features=takes.n_features,
         feature_names=encode(takes.feature_names),
+        form=takes.form,
     )
 
 

@@ -1,6 +1,7 @@
 """The model file: one strict JSON document, which holds data and never code."""
 
 import json
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -9,7 +10,8 @@ import msgspec
 import numpy as np
 
 from mrglvq.checks import Array
-from mrglvq.dissimilarity.metric import Metric, Pairs, as_objects
+from mrglvq.dissimilarity.metric import Metric, Pairs
+from mrglvq.dissimilarity.objects import as_objects
 from mrglvq.model import decoding, format_1, schema
 from mrglvq.model.encoding import to_document
 from mrglvq.model.fitted import Model
@@ -17,6 +19,10 @@ from mrglvq.model.schema import FORMAT, VERSION
 from mrglvq.runtime.files import ENCODING, FilePath, naming, replacing
 
 _DAMAGE = ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError
+
+
+class IncompleteModelWarning(UserWarning):
+    """A saved model needs the user's code or objects in order to open."""
 
 
 class Saved(NamedTuple):
@@ -72,9 +78,16 @@ def _content(data: dict[str, Any]) -> Saved:
 
 def write(text: str, path: FilePath) -> None:
     """Write the `text` of a model file, after making sure that it opens again."""
-    loads(text)
+    missing = lacks(loads(text).model)
     with replacing(path) as file:
         file.write(text)
+    if missing:
+        warnings.warn(
+            f"{path} cannot hold this model's {' and '.join(missing)}, so whoever opens it must "
+            "pass that to load_model. A model with a named metric is complete.",
+            IncompleteModelWarning,
+            stacklevel=3,
+        )
 
 
 def read_text(path: FilePath) -> str:

@@ -44,6 +44,8 @@ class Input:
         Those of the training vectors.
     probes : ndarray of shape (n_prototypes,) or None
         The dissimilarity from each prototype to the next, by which to recognise the metric.
+    form : dict of str
+        How the file of training objects was laid out; see `mrglvq.io.Objects`.
     """
 
     n_objects: int | None = None
@@ -52,6 +54,7 @@ class Input:
     n_features: int | None = None
     feature_names: Array | None = None
     probes: Array | None = None
+    form: dict[str, str] = field(default_factory=dict)
 
 
 class SizeCurve(NamedTuple):

@@ -1,5 +1,6 @@
 """From what the user passes to a model, to the dissimilarities to its prototypes."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,8 +8,9 @@ import numpy as np
 from mrglvq import checks
 from mrglvq.checks import Array
 from mrglvq.dissimilarity import ids
-from mrglvq.dissimilarity.frames import as_frame
+from mrglvq.dissimilarity.frames import Frame, as_frame
 from mrglvq.dissimilarity.metric import Metric, Pairs
+from mrglvq.dissimilarity.named import METRICS
 from mrglvq.dissimilarity.source import Computed, Dissimilarities, Stored
 from mrglvq.model.parts import Input, Prototypes
 
@@ -32,8 +34,12 @@ class Caller(NamedTuple):
 def read(X: Any, takes: Input, prototypes: Prototypes, caller: Caller) -> Dissimilarities:
     """Check `X`, and return its dissimilarities to the `prototypes`."""
     if takes.metric is not None:
+        known = prototypes.objects
+        if takes.metric.says("absent_zero") and takes.feature_names is not None:
+            X, takes, known = _with_all_features(X, takes, takes.metric, known)
+        assert takes.metric is not None
         objects = checked_objects(X, takes, takes.metric, caller)
-        pairs = Pairs(takes.metric, objects, prototypes.objects, prototypes.indices)
+        pairs = Pairs(takes.metric, objects, known, prototypes.indices)
         return Computed(pairs, caller.n_jobs)
     values, _, header = as_frame(X)
     matrix, maximum = checks.as_matrix(values, caller.name), takes.similarity_maximum
@@ -45,6 +51,34 @@ def read(X: Any, takes: Input, prototypes: Prototypes, caller: Caller) -> Dissim
         numbers = prototypes.ids if is_numbered else prototypes.indices
         ids.check_by_position(header, matrix.shape[1], columns, np.asarray(numbers), caller.name)
     return Stored(matrix, caller.name, columns, maximum)
+
+
+def _with_all_features(
+    X: Any, takes: Input, metric: Metric, known: Array
+) -> tuple[Any, Input, Array]:
+    """Give the new objects and the prototypes each other's features, as zeros."""
+    frame, ours = as_frame(X), np.asarray(takes.feature_names).astype(str)
+    if frame.columns is None:
+        return X, takes, known
+    values, theirs = checks.as_vectors(frame.values, "X"), frame.columns.astype(str)
+    ids.check_distinct(theirs, "the features of X")
+    if (is_new := ~np.isin(theirs, ours)).all():
+        raise ValueError(f"No feature of X is one of the model's, such as {ours[0].item()!r}.")
+    used = ~is_new | values.any(axis=0)
+    names = np.append(ours, theirs[is_new & used])
+    if len(names) > len(ours) and not METRICS[str(metric.measure)].ignores_zeros:
+        raise ValueError(
+            f"The feature {names[-1].item()!r} is new to the model, and {metric.measure} depends "
+            "on the number of features. Leave it out, or train again with it."
+        )
+    widened = np.zeros((len(values), len(names)), values.dtype)
+    widened[:, ids.locate(theirs[used], names, "the features")] = values[:, used]
+    takes = replace(takes, n_features=len(names), feature_names=names)
+    return (
+        Frame(widened, frame.rows, names),
+        takes,
+        np.pad(known, [(0, 0), (0, len(names) - len(ours))]),
+    )
 
 
 def checked_objects(X: Any, takes: Input, metric: Metric, caller: Caller) -> Any:

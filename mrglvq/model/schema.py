@@ -80,6 +80,7 @@ class Input(Part):
     metric: Metric | None
     n_features: Count | None
     feature_names: Value
+    form: dict[str, str] = {}
 
 
 class Calibration(Part):

@@ -1,6 +1,8 @@
-"""Pictures of a model and of its security. Each takes ``ax`` and returns a `Drawing`."""
+"""Pictures of a model and of its security. Each returns a `Drawing`."""
 
 import importlib.util
+
+from mrglvq.plot.objects import explanation, prototypes
 
 if importlib.util.find_spec("matplotlib") is None:
     raise ImportError("Plots need matplotlib. Run: pip install matplotlib")
@@ -20,6 +22,8 @@ __all__ = [
     "accuracy_reject_curve",
     "confusion_matrix",
     "decision_regions",
+    "explanation",
+    "prototypes",
     "reliability_diagram",
     "roc_curves",
     "security_map",

@@ -71,3 +71,9 @@ def _compile_prefetch(matrix: Any, row: Any, column: Any) -> Any:
         _prefetch(numba.intp(matrix.ctypes.data) + offset)
 
     return compiled
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def count_bits(typing_context: Any, word: Any) -> Any:
+    """In compiled code, count the ones in an integer."""
+    return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])

@@ -48,7 +48,9 @@ def promising(
 ) -> Array:
     """Return the rows of `count` objects, out of `looks` untried ones, that promise most."""
     problem = result.problem
-    untried = generator.permutation(np.flatnonzero((problem.row_column < 0) & (problem.weight > 0)))
+    untried = generator.permutation(
+        np.flatnonzero((problem.row_column < 0) & problem.eligible_rows)
+    )
     untried = untried[deal(problem.row_class[untried], looks)]
     if len(untried) <= count:
         return untried

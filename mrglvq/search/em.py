@@ -45,10 +45,11 @@ def em_moves(state: State, slot: int = 0) -> Iterator[int]:
     next_cell = (
         by_column.next_cell if by_column else functools.partial(_next_cell, state, GainTable(state))
     )
+    pinned = state.problem.pinned[state.prototypes].tolist()
     while idle < n_slots:
         passed, candidates, rough = next_cell(slot, n_slots - idle)
         slot, idle = (slot + passed) % n_slots, idle + passed + 1
-        if best := _best(state, slot, candidates, rough):
+        if not pinned[slot] and (best := _best(state, slot, candidates, rough)):
             state.swap(slot, *best)
             yield slot
             idle = 0

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mrglvq.dissimilarity.matrix import take_block
-from mrglvq.search.problem import Problem
+from mrglvq.search.problem import BANNED, PINNED, Problem
 from mrglvq.search.recipe import Recipe
 
 #: How many classmates are asked for a typical dissimilarity, and which quantile it is.
@@ -17,7 +17,10 @@ def without_duplicates(problem: Problem) -> Problem:
     rows, first = np.flatnonzero(problem.weight), problem.first_copy
     if (first[rows] == rows).all():
         return problem
+    roles = np.zeros(len(first), int) if problem.roles is None else problem.roles
+    rows = rows[np.argsort(roles[rows] == BANNED, kind="stable")]  # A banned copy comes last.
     keys = first[rows] * (problem.row_class.max() + 1) + problem.row_class[rows]
+    keys = np.where(roles[rows] == PINNED, -1 - rows, keys)
     _, leaders, kind = np.unique(keys, return_index=True, return_inverse=True)
     return problem.weighted(np.bincount(rows[leaders][kind], problem.weight[rows], len(first)))
 

@@ -10,6 +10,8 @@ from mrglvq.dissimilarity.duplicates import first_copies
 from mrglvq.dissimilarity.matrix import Extent, measure, read_only, take_block
 from mrglvq.search.objective import NOISE
 
+PINNED, BANNED = 1, -1
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -27,6 +29,8 @@ class Problem:
         What the search takes for that object's scaled dissimilarity to itself.
     groups : ndarray of shape (n_rows,), optional
         Codes of the subjects, whose rows stay together in all tuning.
+    roles : ndarray of shape (n_rows,), optional
+        PINNED for an object that is a prototype if it has weight, BANNED for one that never is.
     """
 
     matrix: Array
@@ -36,6 +40,7 @@ class Problem:
     column_row: Array
     self_distance: Array
     groups: Array | None = None
+    roles: Array | None = None
     _found: dict[str, Array] = field(default_factory=dict)
 
     @classmethod
@@ -73,9 +78,21 @@ class Problem:
         return columns
 
     @cached_property
+    def eligible_rows(self) -> Array:
+        """Whether each object may become a prototype: it has weight, and is not banned."""
+        return np.asarray((self.weight > 0) & (self.roles is None or self.roles != BANNED))
+
+    @cached_property
     def eligible(self) -> Array:
-        """Whether each column may become a prototype: objects without weight may not."""
-        return np.asarray(self.weight[self.column_row] > 0)
+        """The same for each column."""
+        return np.asarray(self.eligible_rows[self.column_row])
+
+    @cached_property
+    def pinned(self) -> Array:
+        """Whether each column has to be a prototype."""
+        return np.asarray(
+            self.eligible & (self.roles is not None and self.roles[self.column_row] == PINNED)
+        )
 
     @property
     def first_copy(self) -> Array:

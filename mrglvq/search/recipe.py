@@ -25,6 +25,8 @@ class Recipe(NamedTuple):
         search, the penalty that goes with `start`.
     start : ndarray, optional
         The columns to start from, in place of neural gas.
+    pins : ndarray of shape (n_classes,), optional
+        How many objects of each class are pinned.
     """
 
     size: int | Array
@@ -34,6 +36,14 @@ class Recipe(NamedTuple):
     start: Array | None = None
     restarts: int = 1
     n_jobs: int | None = None
+    pins: Array | None = None
+
+    @property
+    def least_size(self) -> int:
+        """The fewest prototypes that hold the pinned objects; 0 if there are none."""
+        if self.pins is None or not self.pins.any():
+            return 0
+        return int(np.maximum(self.pins, self.search != "relational").sum())
 
     def default_size(self, n_objects: int, n_classes: int) -> int:
         """Return the number of prototypes for a user who names none."""
@@ -46,7 +56,8 @@ class Recipe(NamedTuple):
         """Return the recipe; if it has no size, with the default for these objects."""
         if np.any(self.size):
             return self
-        return self._replace(size=self.default_size(int(np.count_nonzero(weight)), codes.max() + 1))
+        size = self.default_size(int(np.count_nonzero(weight)), codes.max() + 1)
+        return self._replace(size=max(size, self.least_size))
 
     def shares(self, sizes: Array, weights: Array) -> Array:
         """Return how many prototypes each class starts with, given its size and total weight."""
@@ -54,7 +65,11 @@ class Recipe(NamedTuple):
             return np.minimum(self.size, sizes)
         # Deal them out in rounds, larger classes first, to those with objects left.
         by_size = np.argsort(-weights.round(9), kind="stable")
-        dealt = np.nonzero(np.arange(min(self.size, sizes.max()))[:, None] < sizes[by_size])[1]
+        rounds, dealt = np.nonzero(np.arange(min(self.size, sizes.max()))[:, None] < sizes[by_size])
+        if self.pins is not None:
+            dealt = dealt[
+                np.argsort(rounds >= np.maximum(self.pins, 1)[by_size[dealt]], kind="stable")
+            ]
         return np.bincount(by_size[dealt[: self.size]], minlength=len(sizes))
 
 

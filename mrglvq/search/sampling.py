@@ -7,6 +7,7 @@ objects that promise to improve on the prototypes found so far. No entry is comp
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from mrglvq.dissimilarity.source import Computed
 from mrglvq.runtime.memory import check_memory
 from mrglvq.search import candidates
 from mrglvq.search.preparation import prepared
-from mrglvq.search.problem import Problem
+from mrglvq.search.problem import BANNED, PINNED, Problem
 from mrglvq.search.recipe import Recipe, Tick
 from mrglvq.search.stages import refine, search
 from mrglvq.search.strata import draw, in_proportion
@@ -99,16 +100,23 @@ class Sample:
         self._codes, self._weight, self._pool = codes, weight, np.empty(0, np.intp)
         self.positions, self.typical = np.arange(len(codes)), weight > 0
 
-    def begin(self, recipe: Recipe, generator: np.random.Generator) -> Array | None:
+    def begin(
+        self, recipe: Recipe, generator: np.random.Generator, roles: Array | None
+    ) -> Array | None:
         """Draw the rows and the first columns. Return the recipe's start among the columns."""
         codes, counted, start = self._codes, self._weight > 0, recipe.start
         sizes, totals = np.bincount(codes[counted]), np.bincount(codes, self._weight)
-        needed = np.maximum(recipe.shares(sizes, totals), 1)
+        eligible = counted if roles is None else counted & (roles != BANNED)
+        needed = np.maximum(recipe.shares(np.bincount(codes[eligible]), totals), 1)
+        if roles is not None and start is None:  # The sample must hold a whole possible model.
+            pinned = np.flatnonzero(counted & (roles == PINNED))
+            start = draw(codes, eligible, needed.sum(), generator, needed, pinned)
         if self._shape.rows < len(codes):
             self.positions = draw(codes, counted, self._shape.rows, generator, needed, start)
             self.typical = in_proportion(codes[self.positions], sizes, generator.spawn(1)[0])
             self._codes, weight = codes[self.positions], self._weight[self.positions]
             self._weight = weight * (totals / np.bincount(self._codes, weight))[self._codes]
+        self._roles = None if roles is None else roles[self.positions]
         self._block = np.zeros((len(self.positions), self._shape.columns))
         first = None if start is None else np.searchsorted(self.positions, start)
         if self._shape.columns == len(codes):
@@ -117,14 +125,15 @@ class Sample:
             # Guesses at good candidates are for the nearest-prototype rule.
             share = 1 if recipe.search == "relational" else _ROUNDS[0]
             size = max(int(share * self._shape.columns), needed.sum())
-            self._add(draw(self._codes, self._weight > 0, size, generator, needed, first))
-        return None if first is None else np.searchsorted(self._pool, first)
+            self._add(draw(self._codes, eligible[self.positions], size, generator, needed, first))
+        return None if first is None or recipe.start is None else np.searchsorted(self._pool, first)
 
     def _add(self, rows: Array) -> None:
         out = self._block[:, len(self._pool) : len(self._pool) + len(rows)]
         self._source.fill(out, self.positions, self.positions[rows], self._tick)
         self._pool = np.append(self._pool, rows)
-        self.problem = Problem.of(self._block, self._codes, self._weight, self._pool)
+        problem = Problem.of(self._block, self._codes, self._weight, self._pool)
+        self.problem = replace(problem, roles=self._roles)
 
     def grow(self, recipe: Recipe, generator: np.random.Generator, tick: Tick) -> Recipe:
         """Spend the rest of the budget on the most promising candidates, round by round.

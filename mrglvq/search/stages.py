@@ -30,7 +30,15 @@ def first_prototypes(problem: Problem, recipe: Recipe, generator: np.random.Gene
     if recipe.start is not None:
         return recipe.start
     shares = recipe.shares(problem.class_sizes(), np.bincount(problem.row_class, problem.weight))
-    return initial_prototypes(problem, shares, generator)
+    start = initial_prototypes(problem, shares, generator)
+    for column in (
+        np.setdiff1d(np.flatnonzero(problem.pinned), start) if problem.pinned.any() else ()
+    ):
+        # A pinned object takes the place of the nearest classmate that is not.
+        is_mate = problem.column_class[start] == problem.column_class[column]
+        slots = np.flatnonzero(is_mate & ~problem.pinned[start])
+        start[slots[problem.matrix[problem.column_row[column], start[slots]].argmin()]] = column
+    return start
 
 
 def search(

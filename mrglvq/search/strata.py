@@ -37,7 +37,8 @@ def draw(
     positions = generator.permutation(np.flatnonzero(allowed))
     if including is not None:
         positions = np.append(including, positions[~np.isin(positions, including)])
-        at_least = np.bincount(codes[including])
+        included = np.bincount(codes[including], minlength=codes.max() + 1)
+        at_least = included if at_least is None else np.maximum(at_least, included)
     return np.sort(positions[deal(codes[positions], size, at_least)])
 
 

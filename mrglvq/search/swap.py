@@ -41,8 +41,9 @@ def offers(state: State, table: GainTable, change_class: bool) -> tuple[Array, A
     """Return each column's best slot, and its approximate gain there."""
     column_class = state.problem.column_class
     slots, gains = np.empty(len(column_class), np.intp), np.empty(len(column_class))
-    may_leave = _may_leave(state, change_class)
-    _best_slots(table.sums(), column_class, state.slot_class, may_leave, slots, gains)
+    is_open = ~state.problem.pinned[state.prototypes]
+    may_leave, slot_class = _may_leave(state, change_class), np.where(is_open, state.slot_class, -1)
+    _best_slots(table.sums(), column_class, slot_class, may_leave & is_open, slots, gains)
     gains[~state.free] = -np.inf
     return slots, gains
 

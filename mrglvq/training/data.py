@@ -27,6 +27,8 @@ class TrainingSet(NamedTuple):
         Their product is an object's weight in the search.
     is_converted : bool
         Whether the user said that the matrix held similarities.
+    roles : ndarray of shape (m,) or None
+        Which objects are pinned, and which banned.
     """
 
     values: Any
@@ -37,6 +39,7 @@ class TrainingSet(NamedTuple):
     class_weight: Array
     is_converted: bool = False
     groups: Array | None = None
+    roles: Array | None = None
 
     @property
     def weight(self) -> Array:
@@ -58,7 +61,7 @@ class TrainingSet(NamedTuple):
 
     def with_fitted_metric(self) -> "TrainingSet":
         """Fix what the metric learns from the objects that count."""
-        if self.input.metric is None or not self.input.metric.is_named:
+        if self.input.metric is None or not self.input.metric.takes_vectors:
             return self
         counted = self.values if self.sample_weight.all() else self.values[self.sample_weight > 0]
         return self._replace(input=replace(self.input, metric=self.input.metric.fitted(counted)))
@@ -100,4 +103,6 @@ def checked_objects(X: Any, metric: Metric) -> tuple[Any, Input]:
 
 def from_objects(X: Any, y: Any, metric: Metric) -> TrainingSet:
     """Check objects and their labels."""
-    return _labelled(*checked_objects(X, metric), as_frame(X).rows, ids.aligned(y, X, "y"), "y")
+    objects, takes = checked_objects(X, metric)
+    takes = replace(takes, form=X.form if hasattr(X, "row_ids") and hasattr(X, "form") else {})
+    return _labelled(objects, takes, as_frame(X).rows, ids.aligned(y, X, "y"), "y")

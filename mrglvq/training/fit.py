@@ -20,6 +20,7 @@ from mrglvq.security.calibration import Calibration
 from mrglvq.training.calibrating import on_held_out
 from mrglvq.training.data import TrainingSet, from_matrix, from_objects
 from mrglvq.training.posed import Posed, check_direction
+from mrglvq.training.roles import roles_of
 from mrglvq.training.settings import Settings, check_settings, holds_out, recipe_for
 from mrglvq.validation.folds import can_hold_out
 from mrglvq.validation.out_of_fold import OutOfFold
@@ -37,12 +38,11 @@ def training_set(
     if settings.metric == "precomputed":
         data = from_matrix(X, y, settings.similarity)
     else:
-        data = from_objects(X, y, Metric.of(settings.metric, settings.metric_params))
-    return (
-        data.weighted(X, sample_weight, settings.class_weight)
-        .grouped(X, groups)
-        .with_fitted_metric()
-    )
+        metric = Metric.of(settings.metric, settings.metric_params)
+        data = from_objects(X, y, replace(metric, declared_symmetric=settings.symmetric))
+    data = data.weighted(X, sample_weight, settings.class_weight).grouped(X, groups)
+    roles = roles_of(settings.pinned, settings.banned, data.ids, data.labels, data.weight)
+    return data._replace(roles=roles).with_fitted_metric()
 
 
 class Fit:
@@ -56,7 +56,7 @@ class Fit:
     def model(self) -> Model:
         """Return the fitted model."""
         settings, data = self._settings, self._data
-        recipe = recipe_for(settings, data.labels, data.weight)
+        recipe = recipe_for(settings, data)
         if data.input.metric is None:
             posed = Posed.of_matrix(data)
             recipe = self._with_size(recipe, posed.problem)
@@ -98,7 +98,7 @@ class Fit:
         enough = validation.folds[: np.searchsorted(counts, _ENOUGH) + 1]
         folds = validation.folds if holds_out(self._settings) else enough
         held = validation._replace(folds=folds).run(recipe, radii_only)
-        if recipe.search == "relational" and len(enough) == 1:
+        if recipe.search == "relational" and len(enough) == 1 and not recipe.least_size:
             # With this many objects, the prototypes of one fold are as good as any.
             recipe = recipe._replace(start=results[0].prototypes, beta=results[0].beta)
         model = posed.model(
@@ -127,7 +127,11 @@ class Fit:
         sized = recipe.sized(codes, weight)
         budgets = settings.max_evaluations, settings.max_memory
         wanted = int(np.sum(sized.size))
-        least = wanted if np.any(recipe.size) else min(wanted, len(data.labels.classes))
+        least = (
+            wanted
+            if np.any(recipe.size)
+            else min(wanted, max(len(data.labels.classes), recipe.least_size))
+        )
         shape = affordable_shape(len(codes), wanted, *budgets, least)
         if shape.columns < len(codes):  # A default size leaves the pool a choice.
             sized = sized._replace(
@@ -137,7 +141,7 @@ class Fit:
         sample = Sample(
             source, codes, weight, shape, self._progress.expect(shape.rows * shape.columns)
         )
-        recipe = recipe._replace(start=sample.begin(sized, self._generator))
+        recipe = recipe._replace(start=sample.begin(sized, self._generator, data.roles))
         check_direction(sample.problem, data, "X")
         groups = None if data.groups is None else data.groups[sample.positions]
         recipe = self._with_size(recipe, replace(sample.problem, groups=groups))

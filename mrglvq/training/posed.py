@@ -7,7 +7,7 @@ import numpy as np
 
 from mrglvq.checks import Array
 from mrglvq.dissimilarity import direction
-from mrglvq.dissimilarity.metric import take
+from mrglvq.dissimilarity.objects import take
 from mrglvq.model.fitted import Model
 from mrglvq.model.java_model import with_java_getters
 from mrglvq.model.parts import Prototypes
@@ -67,7 +67,12 @@ class Posed(NamedTuple):
         """Pose the problem on a matrix, in place."""
         problem = Problem.of(data.values, data.labels.codes, data.weight, name=name)
         check_direction(problem, data, name)
-        return cls(data, replace(problem, groups=data.groups), problem.rows, problem.weight > 0)
+        return cls(
+            data,
+            replace(problem, groups=data.groups, roles=data.roles),
+            problem.rows,
+            problem.weight > 0,
+        )
 
     def calibration(self, result: Result, start: Calibration) -> Calibration:
         """Calibrate a result on the objects that chose it."""

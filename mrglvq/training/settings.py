@@ -1,6 +1,6 @@
 """The estimators' parameters with their defaults, and the recipe that follows from them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -12,6 +12,8 @@ from mrglvq.checks import Array, Labels, Seed
 from mrglvq.dissimilarity.metric import Batch
 from mrglvq.search.recipe import Recipe
 from mrglvq.security.rejection import RejectLike, as_rule
+from mrglvq.training.data import TrainingSet
+from mrglvq.training.roles import with_pins
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -33,7 +35,10 @@ class Settings(SecuritySettings):
     _: KW_ONLY
     metric: str | Batch | Callable[..., Any] = "precomputed"
     metric_params: Mapping[str, Any] | None = None
+    symmetric: bool = False
     similarity: bool = False
+    pinned: Sequence[int | str] | None = None
+    banned: Sequence[int | str] | None = None
     class_weight: Mapping[Any, float] | str | None = None
     squared: bool = False
     max_evaluations: int | None = None
@@ -83,8 +88,13 @@ def _total(settings: Settings, n_classes: int | None) -> int:
     return total
 
 
-def recipe_for(settings: Settings, labels: Labels, weight: Array) -> Recipe:
-    """Return how to search among objects with these labels and weights."""
+def recipe_for(settings: Settings, data: TrainingSet) -> Recipe:
+    """Return how to search among these objects."""
+    recipe = _recipe(settings, data.labels, data.weight)
+    return recipe if data.roles is None else with_pins(recipe, data.roles, data.labels)
+
+
+def _recipe(settings: Settings, labels: Labels, weight: Array) -> Recipe:
     if not isinstance(settings, MedianSettings):
         return Recipe(_total(settings, None), "relational", "ridge")
     loss = settings.loss

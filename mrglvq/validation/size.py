@@ -56,7 +56,7 @@ class Validation(NamedTuple):
         default = recipe.default_size(len(problem.rows), len(available))
         largest = max(min(len(available), default), min(4 * default, available.sum() // 2))
         steps = np.round(len(available) * 1.5 ** np.arange(30))
-        sizes = np.unique(steps.clip(max=largest).astype(int))
+        sizes = np.unique(steps.clip(max=largest).clip(recipe.least_size).astype(int))
 
         def accuracies(size: int) -> Array:
             held = self.run(recipe._replace(size=size))

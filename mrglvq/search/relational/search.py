@@ -37,8 +37,10 @@ def _penalty(problem: Problem, features: Features, generator: np.random.Generato
     return best_penalty(features.table(some, merged=True), codes, weight, groups)
 
 
-def _choose(problem: Problem, features: Features, penalty: float, size: int, tick: Tick) -> Array:
-    """Return the positions of `size` of the features' columns."""
+def _normal_equations(
+    problem: Problem, features: Features, penalty: float, size: int, tick: Tick
+) -> tuple[Array, Array]:
+    """Return the Gram matrix and the targets by which to select `size` of the features."""
     codes, weight, width = (
         problem.row_class[features.rows],
         features.weight,
@@ -56,7 +58,7 @@ def _choose(problem: Problem, features: Features, penalty: float, size: int, tic
     diagonal += penalty * width
     cross -= penalty * width / 2 * solve(gram, cross, assume_a="pos", check_finite=False)
     diagonal -= penalty * (width - size)
-    return select(gram, cross, size, tick)
+    return gram, cross
 
 
 def _weigh(problem: Problem, columns: Array, scale: Scale, penalty: float, tick: Tick) -> Result:
@@ -84,8 +86,12 @@ def search(problem: Problem, recipe: Recipe, generator: np.random.Generator, tic
         if recipe.start is not None and recipe.beta is not None:
             return _weigh(problem, recipe.start, scale, recipe.beta, tick)
         if width < len(pool):
-            pool = draw(problem.column_class, problem.eligible, width, generator)
+            pinned = np.flatnonzero(problem.pinned)
+            pool = draw(problem.column_class, problem.eligible, width, generator, including=pinned)
         features = Features(problem, pool, scale)
         penalty = _penalty(problem, features, generator)
-        columns = np.sort(pool[_choose(problem, features, penalty, size, tick)])
+        gram, cross = _normal_equations(problem, features, penalty, size, tick)
+        columns = np.sort(
+            pool[select(gram, cross, size, np.flatnonzero(problem.pinned[pool]), tick)]
+        )
         return _weigh(problem, columns, scale, penalty, tick)

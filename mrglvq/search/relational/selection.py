@@ -63,9 +63,11 @@ class Selection:
         self._left = self._left - reduced * reduced / left
 
 
-def select(gram: Array, cross: Array, size: int, tick: Tick) -> Array:
-    """Return `size` columns: chosen one by one, then each offered a swap."""
-    selection, slots = Selection(gram, cross, size), list(range(size))
+def select(gram: Array, cross: Array, size: int, pinned: Array, tick: Tick) -> Array:
+    """Return `size` columns: the `pinned`, then others one by one, each then offered a swap."""
+    selection, slots = Selection(gram, cross, size), list(range(len(pinned), size))
+    for slot, column in enumerate(pinned.tolist()):
+        selection.put(slot, column)
     for slot in slots + slots * (size * size * len(gram) <= _SWAP_LIMIT):
         if (column := selection.best_for(slot)) != selection.columns[slot]:
             selection.put(slot, column)
