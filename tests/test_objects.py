@@ -108,6 +108,7 @@ def test_fasta_as_it_is_saved():
         (io.read_fasta, ">a\nAC>b\nAC", "below line 1 contains '>'"),
         (io.read_series, "0.5,,1.5\n0.1,0.2,0.3", r"row 1 and column 2 \(line 1\)"),
         (io.read_series, "1,0.5,1.5\n1,0.2,0.3", "--label-column 1"),
+        (io.read_series, "#DIV/0!,0.5,1.5\n0.1,0.2,0.3\n0.4,0.2,0.3", "Line 1 could be a header"),
         (io.read_features, "id,a,b,c\nx,1,,2\ny,1,2,3", "'x' and 'b'"),
     ],
 )

@@ -173,6 +173,6 @@ def main(arguments: list[str] | None = None) -> None:
         _say("Error", "Interrupted.")
         status = 130
     except _MISTAKES as error:
-        _say("Error", error)
+        _say("Error", str(error) or ("Out of memory." if isinstance(error, MemoryError) else repr(error)))
         status = 1
     sys.exit(status or 0)

@@ -125,7 +125,8 @@ def _cells_in(path: FilePath, names: set[str], options: Mapping[str, Any]) -> fr
 
 def _lies_along(one: list[str], other: list[str], known: frozenset[str]) -> bool:
     """Say whether the `known` names are those of `one` axis, and not of the other."""
-    shares = [len(known.intersection(axis)) / max(len(axis), 1) for axis in (one, other)]
+    folded = {name.casefold() for name in known}  # So that an error can name the letter case.
+    shares = [len(folded.intersection(map(str.casefold, axis))) / max(len(axis), 1) for axis in (one, other)]
     if 2 * min(shares) > max(shares):
         raise ValueError(
             "The ids fit both its rows and its columns. Say where the samples are, with --samples "
@@ -162,7 +163,9 @@ def _read(
     if classes is not None and number.isdecimal() and not _holds(body, int(number) - 1, classes):
         wanted = {role: name for role, name in wanted.items() if not name.isdecimal()}
     sheet, taken = without_columns(sheet, wanted, optional=classes is not None)
-    reading = the_one(grid.layouts(text.tidied(sheet), hints))
+    reading = the_one(grid.layouts(sheet := text.tidied(sheet), hints))
+    if hints.header is None:
+        _check_no_data_above([row for row in sheet.rows if row.line < reading.rows[0].line], hints)
     values = reading.values(Numbers(reading.rows, hints.decimal, is_typed=not sheet.delimiter))
     form = {"file": "table"} | {role: wanted[role] for role in taken}
     found = {
@@ -171,6 +174,19 @@ def _read(
     }
     objects = Objects(values, reading.row_ids, reading.column_ids, form)
     return labelled(objects, found if classes is None else {}, missing), reading
+
+
+def _check_no_data_above(rows: list[cells.Row], hints: Hints) -> None:
+    """Refuse a header or title that could be a first object with a bad cell."""
+    for row in rows:
+        numbers = list(filter(cells.is_number, row.cells()))
+        counts = [int(cell) for cell in numbers if cell.isdecimal()]
+        is_odd = len(counts) < len(numbers) or (hints.ragged and counts != sorted(set(counts)))
+        if is_odd and not cells.ID_HEADING.fullmatch(row.first):
+            raise ValueError(
+                f"Line {row.line} could be a header, or an object with a cell that is no number. "
+                "Mend the cell, or pass --header (header= in Python)."
+            )
 
 
 def _holds(rows: list[cells.Row], position: int, classes: Iterable[object]) -> bool:

@@ -1,10 +1,25 @@
 """Refusing jobs that cannot fit in memory, before they start."""
 
+import contextlib
+from pathlib import Path
+
+_CGROUP = Path("/sys/fs/cgroup")
+#: A container's limit, its statistics, and the entry for what cannot be paged out: v2 and v1.
+_LIMITS = [
+    ("memory.max", "memory.stat", "anon"),
+    ("memory/memory.limit_in_bytes", "memory/memory.stat", "total_rss"),
+]
+
 
 def _free_memory() -> int:
     import psutil
 
-    return int(psutil.virtual_memory().available)
+    free = int(psutil.virtual_memory().available)
+    for limit, statistics, held in _LIMITS:
+        with contextlib.suppress(OSError, ValueError, KeyError):  # There is no such limit.
+            used = dict(map(str.split, (_CGROUP / statistics).read_text().splitlines()))[held]
+            free = min(free, int((_CGROUP / limit).read_text()) - int(used))
+    return free
 
 
 def has_memory(needed: int) -> bool:
