@@ -1,8 +1,10 @@
 """Time and true likelihood of this package, the jar and proto-dist-ml, in one run.
 
 The jar runs in a warm JVM, and copying the matrix to it is not counted. Each figure is the
-median of five runs, or of as many as start within 15 seconds.
+median of several runs, or of as many as start within 15 seconds. Name the parts to run, or none.
 """
+
+import sys
 
 import numpy as np
 from common import geometric_mean, header, once, row, seconds
@@ -53,8 +55,11 @@ def synthetic(cases, asymmetric=False, repeats=5):
 if __name__ == "__main__":
     for _ in range(20):
         jar(*blob_matrix(400, 3), 3)  # Let the JVM compile.
-    section("Euclidean: m, classes, K", synthetic(CASES))
-    for m in 200, 1000:
-        section("small", synthetic([(m, *shape) for shape in SHAPES], repeats=15))
-    section("real, K = 3", ((name, D.astype(float), y, 3) for name, (D, y) in real_sets().items()))
-    section("asymmetric, one run", synthetic(CASES, asymmetric=True, repeats=1))
+    parts = {
+        "large": synthetic(CASES, repeats=3),
+        "200 objects": synthetic([(200, *shape) for shape in SHAPES], repeats=15),
+        "real": ((name, D.astype(float), y, 3) for name, (D, y) in real_sets().items()),
+        "asymmetric": synthetic(CASES, asymmetric=True, repeats=1),
+    }
+    for name in sys.argv[1:] or parts:
+        section(name, parts[name])

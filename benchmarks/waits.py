@@ -26,7 +26,11 @@ def commands():
     training = "-m", "mrglvq", "train", "D.csv", "y.txt", "-o", "m.json"
     first, later = once(python, *training)[0], seconds(python, *training)
     unit = seconds(python, "-c", "import sklearn.neighbors")
-    row("mrglvq predict", "imports of sklearn.neighbors", seconds(python, "-m", "mrglvq", "predict", "m.json", "D.csv") / unit)
+    row(
+        "mrglvq predict",
+        "imports of sklearn.neighbors",
+        seconds(python, "-m", "mrglvq", "predict", "m.json", "D.csv") / unit,
+    )
     row("mrglvq train", "the same", later / unit)
     row("the very first train, beyond a later one", "seconds", first - later)
 
@@ -36,14 +40,27 @@ def awkward(m=6000):
     D, y = blob_matrix(m, 10, True, np.float32)
     np.save("D.npy", D)
     row("train, asymmetric float32", "usual trains", seconds(train, D, y, 5, repeats=3) / usual)
-    row("the same, mapped", "the same", seconds(train, np.load("D.npy", "r"), y, 5, repeats=3) / usual)
-    row("train, 200 classes", "the same", seconds(train, *blob_matrix(m, 200), 1, repeats=3) / usual)
+    row(
+        "the same, mapped",
+        "the same",
+        seconds(train, np.load("D.npy", "r"), y, 5, repeats=3) / usual,
+    )
+    row(
+        "train, 200 classes", "the same", seconds(train, *blob_matrix(m, 200), 1, repeats=3) / usual
+    )
 
 
 def sizes(m=6000):
     D, y = blob_matrix(m, 10)
-    for name, job in ("train", lambda k: train(D, y, k // 10)), ("fit", lambda k: MRGLVQClassifier(k).fit(D, y)):
-        row(f"{name}, 2,000 prototypes", "times 200", once(job, 2000)[0] / seconds(job, 200, repeats=2))
+    for name, job in (
+        ("train", lambda k: train(D, y, k // 10)),
+        ("fit", lambda k: MRGLVQClassifier(k).fit(D, y)),
+    ):
+        row(
+            f"{name}, 2,000 prototypes",
+            "times 200",
+            once(job, 2000)[0] / seconds(job, 200, repeats=2),
+        )
 
 
 def validation():

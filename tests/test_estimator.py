@@ -84,11 +84,10 @@ def test_auto_size_keeps_the_curve():
     assert (accuracy[sizes < 5] < 0.85).all()
 
 
-def test_one_standard_error_rule():
-    curve = SizeCurve(
-        np.array([2, 4, 8, 16]), np.array([0.7, 0.86, 0.9, 0.88]), np.array([0.3, 0, 0.05, 0])
-    )
-    assert curve.choice == 4
+@pytest.mark.parametrize(("error", "size"), [(0, 4), (0.01, 8), (0.05, 16)])
+def test_a_noisy_curve_leans_to_larger_sizes(error, size):
+    sizes, accuracy = np.array([2, 4, 8, 16]), np.array([0.7, 0.899, 0.9, 0.89])
+    assert SizeCurve(sizes, accuracy, np.full(4, error)).choice == size
 
 
 @pytest.mark.parametrize(
@@ -315,3 +314,11 @@ def test_one_triangle_is_refused(half):
 def test_times_are_refused_as_labels():
     with pytest.raises(TypeError, match="all numbers or all text"):
         MRGLVQClassifier().fit(on_a_line(0, 1), np.array([1, 2], "datetime64[D]"))
+
+
+def test_the_defaults_take_2000_classes():
+    centres, y = np.random.default_rng(0).normal(size=(2000, 8)), np.arange(4000) % 2000
+    X = centres[y] + np.random.default_rng(1).normal(0, 0.01, (4000, 8))
+    assert (
+        MRGLVQClassifier(metric="euclidean", random_state=0).fit(X, y).score(centres, y[:2000]) == 1
+    )

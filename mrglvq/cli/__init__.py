@@ -1,6 +1,7 @@
 """The command line. Nothing heavy is imported until a command runs."""
 
 import io
+import logging
 import re
 import sys
 import warnings
@@ -155,10 +156,21 @@ def _say(kind: str, message: object) -> None:
     click.echo(f"{kind}: {text}", err=True)
 
 
+class _Once(logging.Handler):
+    """Prints the library's first remark, which says why it waits."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(record.getMessage(), err=True)
+        self.setLevel(logging.CRITICAL)
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A mistake ends in one line on standard error."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # As in files, whatever the locale.
+    logger = logging.getLogger("mrglvq")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [_Once()]
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say("Warning", message)
@@ -173,6 +185,9 @@ def main(arguments: list[str] | None = None) -> None:
         _say("Error", "Interrupted.")
         status = 130
     except _MISTAKES as error:
-        _say("Error", str(error) or ("Out of memory." if isinstance(error, MemoryError) else repr(error)))
+        _say(
+            "Error",
+            str(error) or ("Out of memory." if isinstance(error, MemoryError) else repr(error)),
+        )
         status = 1
     sys.exit(status or 0)

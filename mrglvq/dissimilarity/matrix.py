@@ -2,26 +2,29 @@
 
 import math
 import mmap
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from mrglvq.checks import Array, check_finite
 from mrglvq.runtime.jit import kernel, prefetch
 from mrglvq.runtime.memory import has_memory
-from mrglvq.runtime.threads import row_blocks, slices, spread, spread_evenly
+from mrglvq.runtime.threads import WORTH_A_THREAD, row_blocks, slices, spread, spread_evenly
 
 #: Sizes of a copy, in bytes.
 _TRIFLE, _MODEST_COPY = 1 << 20, 1 << 29
 
 
-class Extent(NamedTuple):
+@dataclass(frozen=True)
+class Extent:
     """The smallest non-zero and the largest magnitude in a matrix."""
 
     smallest: float
     largest: float
 
-    @property
+    @cached_property
     def scale(self) -> float:
         """A power of two, hence exact, that brings every entry into [-1, 1].
 
@@ -109,6 +112,9 @@ def _copy_block(matrix: Array, rows: Array, columns: Array, scale: float, out: A
 def take_block(matrix: Array, rows: Array, columns: Array, scale: float = 1.0) -> Array:
     """Return ``matrix[rows][:, columns] * scale`` in double precision."""
     matrix, block = read_only(matrix), np.empty((len(rows), len(columns)))
+    if 4 * block.size < WORTH_A_THREAD:  # Searches ask for many small blocks.
+        _copy_block(matrix, rows, columns, scale, block)
+        return block
 
     def copy(part: slice) -> None:
         _copy_block(matrix, rows[part], columns, scale, block[part])
@@ -159,7 +165,7 @@ def _transposed(matrix: Array, extent: Extent) -> Array:
 def in_column_order(matrix: Array, extent: Extent) -> tuple[Array, float] | None:
     """Return an array whose rows, times a factor, are the scaled columns of `matrix`.
 
-    Return None where that takes a copy of more than half the matrix, or of one on disk.
+    Return None where that takes a large copy: of more than half the matrix, or of one on disk.
     """
     if is_column_major(matrix):
         return matrix.T, extent.scale
@@ -170,4 +176,5 @@ def in_column_order(matrix: Array, extent: Extent) -> tuple[Array, float] | None
     # A copy in single precision is faster to read again and again, until it gets large.
     if not (may_copy and size <= _MODEST_COPY) and is_symmetric(matrix):
         return matrix, extent.scale
+    may_copy = may_copy or (size <= min(matrix.nbytes, _MODEST_COPY) and has_memory(2 * size))
     return (_transposed(matrix, extent), 1.0) if may_copy else None

@@ -13,9 +13,9 @@ class MRGLVQClassifier(MedianSettings, SelectingClassifier):
     Parameters
     ----------
     n_prototypes : int or "auto", optional
-        A total that the search shares out among the classes. "auto" takes the smallest size
-        within one standard error of the best in cross-validation. The default is three per
-        class or ``sqrt(m)`` (up to 100), whichever is more, but at most half the objects.
+        A total, which the search shares out among the classes. "auto" chooses it by
+        cross-validation. The default is three per class, the square root of the number of objects
+        (up to 100) or a quarter of them (up to 16), whichever is most.
     prototypes_per_class : int or dict, optional
         Fixed shares, in place of `n_prototypes`. A smaller class gives all its objects.
     metric : str, callable or batch, default "precomputed"

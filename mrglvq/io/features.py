@@ -126,7 +126,10 @@ def _cells_in(path: FilePath, names: set[str], options: Mapping[str, Any]) -> fr
 def _lies_along(one: list[str], other: list[str], known: frozenset[str]) -> bool:
     """Say whether the `known` names are those of `one` axis, and not of the other."""
     folded = {name.casefold() for name in known}  # So that an error can name the letter case.
-    shares = [len(folded.intersection(map(str.casefold, axis))) / max(len(axis), 1) for axis in (one, other)]
+    shares = [
+        len(folded.intersection(map(str.casefold, axis))) / max(len(axis), 1)
+        for axis in (one, other)
+    ]
     if 2 * min(shares) > max(shares):
         raise ValueError(
             "The ids fit both its rows and its columns. Say where the samples are, with --samples "

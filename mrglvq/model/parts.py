@@ -66,10 +66,13 @@ class SizeCurve(NamedTuple):
 
     @property
     def choice(self) -> int:
-        """The smallest size within one standard error of the best."""
-        best = self.accuracy.argmax()
-        good = self.accuracy >= self.accuracy[best] - self.standard_error[best] - 1e-12
-        return int(self.n_prototypes[good.argmax()])
+        """The most accurate size. A noisy curve leans to larger ones, a precise one to smaller.
+
+        Too few prototypes cost far more than too many, and few objects cannot tell them apart.
+        """
+        per_doubling = 0.3 * self.standard_error[self.accuracy.argmax()] - 0.002
+        merit = self.accuracy + per_doubling * np.log2(self.n_prototypes)
+        return int(self.n_prototypes[merit.argmax()])
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ compilation.
 """
 
 import contextlib
+import logging
 import pickle
 import zlib
 from typing import Any
@@ -25,6 +26,7 @@ class KernelCache(FunctionCache):
             checksum, entry = self._cache_file.load(self._index_key(sig, target_context.codegen()))
             if checksum == zlib.crc32(entry):
                 return self._impl.rebuild(target_context, pickle.loads(entry))
+        logging.getLogger("mrglvq").info("Compiling, which takes a few seconds the first time.")
         return None
 
     def save_overload(self, sig: Any, data: Any) -> None:

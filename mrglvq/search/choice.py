@@ -29,7 +29,7 @@ def choose(
         # The prototypes' columns are then all columns, and must not be in another order.
         best = best._replace(prototypes=np.sort(best.prototypes))
     elif recipe.loss == "sigmoid":
-        best = best._replace(prototypes=_in_tie_order(problem, best.prototypes))
+        best = best._replace(prototypes=in_tie_order(problem, best.prototypes))
     return best, recipe
 
 
@@ -51,7 +51,7 @@ def _restarts(problem: Problem, recipe: Recipe, generator: np.random.Generator) 
     return [result._replace(problem=problem) for group in groups for result in group]
 
 
-def _in_tie_order(problem: Problem, prototypes: Array) -> Array:
+def in_tie_order(problem: Problem, prototypes: Array) -> Array:
     """Order prototypes so that those that are more often right in a tie win it."""
     prototypes = prototypes[np.argsort(problem.column_class[prototypes], kind="stable")]
     distances = problem.columns(prototypes)

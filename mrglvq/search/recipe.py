@@ -48,7 +48,9 @@ class Recipe(NamedTuple):
     def default_size(self, n_objects: int, n_classes: int) -> int:
         """Return the number of prototypes for a user who names none."""
         if self.search == "relational":
-            wanted = max(min(3 * n_classes, 1000), min(n_objects // 4, 200), min(n_objects // 2, 20))
+            wanted = max(
+                min(3 * n_classes, 1000), min(n_objects // 4, 200), min(n_objects // 2, 20)
+            )
             return int(min(wanted, n_objects))
         wanted = max(3 * n_classes, min(round(n_objects**0.5), 100), min(n_objects // 4, 16))
         return int(max(n_classes, min(wanted, n_objects // 2)))

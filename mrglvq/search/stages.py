@@ -70,14 +70,37 @@ def _follow(state: State, moves: Iterator[int], tick: Tick) -> Result:
     return Result(state.problem, state.prototypes, history, state.beta)
 
 
+def _pooled(
+    problem: Problem, start: Array, n_prototypes: int, generator: np.random.Generator
+) -> tuple[Problem, Array]:
+    """Narrow a wide problem to some columns, the `start` among them. Return those too."""
+    if len(problem.column_row) <= 4 * (size := _POOL + 2 * n_prototypes):
+        return problem, np.arange(len(problem.column_row))
+    pool = draw(problem.column_class, problem.eligible, size, generator, including=start)
+    return problem.narrowed(pool), pool
+
+
+def grow(
+    problem: Problem, recipe: Recipe, sizes: list[int], generator: np.random.Generator, tick: Tick
+) -> Iterator[Array]:
+    """Yield prototypes of each of the ascending `sizes`, each set started from the one before."""
+    start = first_prototypes(problem, recipe := recipe._replace(size=sizes[0]), generator)
+    problem, pool = _pooled(problem, start, sizes[-1], generator)
+    found = search(problem, recipe._replace(start=np.searchsorted(pool, start)), generator, tick)
+    for size in sizes:
+        free = problem.eligible.copy()
+        free[found.prototypes] = False
+        if len(more := draw(problem.column_class, free, size - len(found.prototypes), generator)):
+            found = refine(problem, recipe, np.append(found.prototypes, more), found.beta, tick)
+        yield pool[found.prototypes]
+
+
 def _warm_up(
     problem: Problem, recipe: Recipe, generator: np.random.Generator, start: Array, tick: Tick
 ) -> tuple[Array, float]:
     """Raise the smooth likelihood, then a flat sigmoid. Return the final steepness too."""
-    pool, size = np.arange(len(problem.column_row)), _POOL + 2 * len(start)
-    if len(pool) > 4 * size:
-        pool = draw(problem.column_class, problem.eligible, size, generator, including=start)
-        problem, start = problem.narrowed(pool), np.searchsorted(pool, start)
+    problem, pool = _pooled(problem, start, len(start), generator)
+    start = np.searchsorted(pool, start)
     fixed_shares = recipe._replace(size=np.bincount(problem.column_class[start]))
     start = refine(problem, fixed_shares, start, LIKELIHOOD, tick).prototypes
     spread = np.average(np.abs(State(problem, start, LIKELIHOOD).mu), weights=problem.weight)

@@ -26,10 +26,11 @@ def _best_slots(
     for c in range(len(gains)):
         gains[c], slots[c] = -1e30, 0
     for k in range(len(slot_class)):
+        row, added, leaves, label = sums[k], sums[-1], may_leave[k], slot_class[k]
         for c in range(len(gains)):
-            gain = sums[k, c] + sums[-1, c]
-            if (may_leave[k] | (column_class[c] == slot_class[k])) & (gain > gains[c]):
-                gains[c], slots[c] = gain, k
+            gain, best, slot = row[c] + added[c], gains[c], slots[c]
+            wins = (leaves | (column_class[c] == label)) & (gain > best)
+            gains[c], slots[c] = gain if wins else best, k if wins else slot
 
 
 def _may_leave(state: State, change_class: bool) -> Array:
@@ -60,7 +61,9 @@ def swap_moves(state: State, change_class: bool, least_gain: float) -> Iterator[
         slots, gains = offers(state, table, change_class)
         hopeful = np.flatnonzero(gains > least_gain)
         hopeful = hopeful[np.argsort(-gains[hopeful], kind="stable")]
-        candidates = hopeful[np.sort(np.unique(slots[hopeful], return_index=True)[1])]
+        first = np.full(len(state.prototypes), len(hopeful))  # Each slot's best offer.
+        np.minimum.at(first, slots[hopeful], np.arange(len(hopeful)))
+        candidates = hopeful[np.sort(first[first < len(hopeful)])]
         columns = np.asfortranarray(problem.columns(candidates))
         for c, (candidate, slot) in enumerate(zip(candidates, slots[candidates], strict=True)):
             stays = problem.column_class[candidate] == state.slot_class[slot]

@@ -15,7 +15,7 @@ from mrglvq.checks import Array
 from mrglvq.dissimilarity.matrix import is_column_major
 from mrglvq.runtime.jit import fast_kernel, inline, kernel
 from mrglvq.runtime.memory import check_memory
-from mrglvq.runtime.threads import ENTRIES_PER_CALL, slices, spread
+from mrglvq.runtime.threads import ENTRIES_PER_CALL, WORTH_A_THREAD, slices, spread
 from mrglvq.search.objective import LIKELIHOOD, margin, rough_likelihood, rough_sigmoid
 from mrglvq.search.state import OTHER, OTHER_2, OWN, OWN_2, Nearest, State
 
@@ -174,7 +174,8 @@ class GainTable:
         )
         # The tiles do not depend on the number of threads, and so neither do the sums.
         widest = _COLUMN_MAJOR_TILE if is_column_major(problem.matrix) else _TILE
-        n_tiles = 1 if n_columns <= widest // 4 else 2 * -(-n_columns // (2 * widest))
+        is_small = n_columns <= widest // 4 and n_rows * n_columns < 4 * WORTH_A_THREAD
+        n_tiles = 1 if is_small else 2 * -(-n_columns // (2 * widest))
         self._tiles = [
             _Tile.empty(tile, n_slots, real) for tile in slices(n_columns, -(-n_columns // n_tiles))
         ]

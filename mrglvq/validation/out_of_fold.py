@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mrglvq.checks import Array
+from mrglvq.runtime.threads import spread
 from mrglvq.security import Verdicts
 from mrglvq.security.calibration import Calibration
 from mrglvq.security.decision import Decision
@@ -18,6 +19,8 @@ Learner = Callable[[Array], tuple[Decision, Calibration]]
 class OutOfFold:
     """Run `learner` once per fold, and keep its decisions with every class's distance.
 
+    With enough `work`, in matrix entries, the folds run side by side.
+
     Attributes
     ----------
     rows, fold : ndarray of shape (n,)
@@ -25,8 +28,8 @@ class OutOfFold:
         are in this order.
     """
 
-    def __init__(self, folds: Sequence[Array], learner: Learner) -> None:
-        self._folds, self._parts = folds, [learner(rows) for rows in folds]
+    def __init__(self, folds: Sequence[Array], learner: Learner, work: int = 0) -> None:
+        self._folds, self._parts = folds, spread(learner, folds, work)
         self._order = np.argsort(np.concatenate(folds), kind="stable")
         self.rows = np.concatenate(folds)[self._order]
         self.fold = np.repeat(np.arange(len(folds)), list(map(len, folds)))[self._order]
