@@ -165,11 +165,11 @@ def test_calibrate_promise_and_sets(run):
     clf = load_model("m.json").calibrate(D[50:, :50], Y[50:] - 1)
     run("calibrate m.json other.csv meta.csv --label-column kind -o m.json")
     records = json.loads(
-        run("predict m.json other.csv --sets 0.1 --target-error 0.2 --confidence 0.9 --json")
+        run("predict m.json other.csv --sets 0.1 --target-error 0.3 --confidence 0.9 --json")
     )
     sets = clf.predict_set(D[50:, :50], 0.1)
     assert [record["set"] for record in records] == [clf.classes_[row].tolist() for row in sets]
-    rejected = clf.rejected(D[50:, :50], Reject(target_error=0.2, confidence=0.9))
+    rejected = clf.rejected(D[50:, :50], Reject(target_error=0.3, confidence=0.9))
     assert [record["rejected"] for record in records] == rejected.tolist()
 
 

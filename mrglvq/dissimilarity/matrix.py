@@ -165,7 +165,7 @@ def _transposed(matrix: Array, extent: Extent) -> Array:
 def in_column_order(matrix: Array, extent: Extent) -> tuple[Array, float] | None:
     """Return an array whose rows, times a factor, are the scaled columns of `matrix`.
 
-    Return None where that takes a large copy: of more than half the matrix, or of one on disk.
+    Return None where that takes a copy of more than half the matrix, or of one on disk.
     """
     if is_column_major(matrix):
         return matrix.T, extent.scale
@@ -176,5 +176,4 @@ def in_column_order(matrix: Array, extent: Extent) -> tuple[Array, float] | None
     # A copy in single precision is faster to read again and again, until it gets large.
     if not (may_copy and size <= _MODEST_COPY) and is_symmetric(matrix):
         return matrix, extent.scale
-    may_copy = may_copy or (size <= min(matrix.nbytes, _MODEST_COPY) and has_memory(2 * size))
     return (_transposed(matrix, extent), 1.0) if may_copy else None

@@ -25,7 +25,7 @@ class Dissimilarities(ABC):
     """A row per object and a column per possible prototype. It need never exist as a whole."""
 
     shape: tuple[int, int]
-    thread_safe = True
+    thread_safe, block_size = True, _BLOCK
 
     @abstractmethod
     def read(self, rows: slice) -> Array:
@@ -36,7 +36,7 @@ class Dissimilarities(ABC):
         n_rows, width = self.shape
         if not n_rows:
             return function(np.empty(self.shape))
-        first, *rest = row_blocks(n_rows, width, _BLOCK)
+        first, *rest = row_blocks(n_rows, width, self.block_size)
         heads = function(self.read(first))
         if not rest:
             return heads
@@ -77,6 +77,8 @@ class Stored(Dissimilarities):
 
 class Computed(Dissimilarities):
     """A metric's values, computed as they are read: here, or on `n_jobs` of joblib's workers."""
+
+    block_size = _BLOCK // 2  # A metric needs working memory too.
 
     def __init__(self, pairs: Pairs, n_jobs: int | None = None) -> None:
         self.shape = len(pairs.objects), len(pairs.prototypes)

@@ -18,7 +18,15 @@ from mrglvq.model.fitted import Model
 from mrglvq.model.schema import FORMAT, VERSION
 from mrglvq.runtime.files import ENCODING, FilePath, naming, replacing
 
-_DAMAGE = ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError
+_DAMAGE = (
+    msgspec.MsgspecError,
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+)
 
 
 class IncompleteModelWarning(UserWarning):

@@ -45,21 +45,26 @@ class Recipe(NamedTuple):
             return 0
         return int(np.maximum(self.pins, self.search != "relational").sum())
 
-    def default_size(self, n_objects: int, n_classes: int) -> int:
+    def default_size(self, weight: Array, n_classes: int) -> int:
         """Return the number of prototypes for a user who names none."""
+        # Small sets get a larger share, but only of the objects that effectively count.
+        n_objects, effective = (
+            np.count_nonzero(weight),
+            round(weight.sum() ** 2 / (weight**2).sum()),
+        )
         if self.search == "relational":
             wanted = max(
-                min(3 * n_classes, 1000), min(n_objects // 4, 200), min(n_objects // 2, 20)
+                min(3 * n_classes, 1000), min(n_objects // 4, 200), min(effective // 2, 20)
             )
             return int(min(wanted, n_objects))
-        wanted = max(3 * n_classes, min(round(n_objects**0.5), 100), min(n_objects // 4, 16))
+        wanted = max(3 * n_classes, min(round(n_objects**0.5), 100), min(effective // 4, 16))
         return int(max(n_classes, min(wanted, n_objects // 2)))
 
     def sized(self, codes: Array, weight: Array) -> "Recipe":
         """Return the recipe; if it has no size, with the default for these objects."""
         if np.any(self.size):
             return self
-        size = self.default_size(int(np.count_nonzero(weight)), codes.max() + 1)
+        size = self.default_size(weight / weight.max(), codes.max() + 1)
         return self._replace(size=max(size, self.least_size))
 
     def shares(self, sizes: Array, weights: Array) -> Array:

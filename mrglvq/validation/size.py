@@ -63,7 +63,7 @@ class Validation(NamedTuple):
     def size_curve(self, recipe: Recipe) -> SizeCurve:
         """Try sizes from one per class to about four times the default."""
         problem, available = self.problem, self.problem.class_sizes()
-        default = recipe.default_size(len(problem.rows), len(available))
+        default = recipe.default_size(problem.weight, len(available))
         largest = max(min(len(available), default), min(4 * default, 3 * available.sum() // 5))
         smallest = max(min(len(available), largest), recipe.least_size)
         count = 1 + math.ceil(math.log(max(largest / smallest, 1), _GROWTH))
