@@ -89,6 +89,12 @@ def feature_times(m):
         'fit, n_prototypes="auto"': lambda: MRGLVQClassifier("auto").fit(D, y),
         'fit, metric="euclidean"': lambda: MRGLVQClassifier(metric="euclidean").fit(X, y),
         'fit, metric="kl"': lambda: MRGLVQClassifier(metric="kl").fit(abs(X), y),
+        "fit, groups": lambda: MRGLVQClassifier().fit(D, y, groups=np.arange(m) // 5),
+        "fit, pinned": lambda: MRGLVQClassifier(pinned=[1, 2], banned=[3]).fit(D, y),
+        "fit, relational": lambda: mrglvq.RelationalClassifier().fit(D, y),
+        "evaluate": lambda: mrglvq.evaluate(MRGLVQClassifier(), D, y),
+        "predict_set": lambda: clf.predict_set(D),
+        "calibrate": lambda: clf.calibrate(D, y),
         "save and load": lambda: (mrglvq.save_model(clf, "m.json"), mrglvq.load_model("m.json")),
         "diagnose": lambda: mrglvq.diagnose(D),
         "neural gas, K = 10": lambda: mrglvq.relational_neural_gas(D, 10),
@@ -145,6 +151,34 @@ def commands():
         row(line.split()[0], *times)
 
 
+def write_objects(m):
+    rng, y = np.random.default_rng(0), np.arange(m) % 4
+    ids, signal = (
+        [f"s{i}" for i in range(m)],
+        rng.normal(size=(4, 300))[y] + rng.normal(size=(m, 300)),
+    )
+    letters = ("".join(row) for row in np.array(list("ACGT"))[np.digitize(signal, [-1, 0, 1])])
+    Path("a.fasta").write_text("".join(map(">{}\n{}\n".format, ids, letters)))
+    pd.DataFrame(signal[:, :100].round(4), ids).to_csv("series.csv")
+    pd.DataFrame(rng.poisson(np.exp(signal)), ids).add_prefix("otu").T.to_csv("counts.csv")
+    pd.DataFrame({"label": y}, ids).to_csv("y.csv")
+
+
+def objects():
+    header("command line, s", "m", "train", "predict")
+    for m in 200, 2000:
+        write_objects(m)
+        for data, metric in (
+            ("a.fasta", "levenshtein"),
+            ("series.csv", "dtw"),
+            ("counts.csv", "braycurtis"),
+        ):
+            lines = f"train {data} y.csv --metric {metric} -o m.json", f"predict m.json {data}"
+            calls = ([sys.executable, "-m", "mrglvq", *line.split()] for line in lines)
+            options = {"check": True, "capture_output": True, "repeats": 1}
+            row(metric, m, *(seconds(subprocess.run, call, **options) for call in calls))
+
+
 def octave():
     env = os.environ | {"FILES": str(HERE.parent / "matlab_compat")}
     env["MRGLVQ_PYTHON"] = sys.executable
@@ -173,7 +207,9 @@ def interrupts():
 
 
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (matrices, features, files, commands, octave, interrupts)}
+    parts = {
+        f.__name__: f for f in (matrices, features, files, commands, objects, octave, interrupts)
+    }
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for name in sys.argv[1:] or parts:

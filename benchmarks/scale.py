@@ -16,7 +16,7 @@ from common import header, once, row
 from problems import blob_matrix, blobs, fill_with_distances
 from sklearn.datasets import load_digits
 
-from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier
+from mrglvq import MedianRelationalGLVQ, MRGLVQClassifier, RelationalClassifier
 
 FRONTS = {
     "train": lambda D, y: MedianRelationalGLVQ.train(D, y, 5, random_state=0),
@@ -62,13 +62,16 @@ def sampling():
 
 
 def million():
-    header("vectors", "evaluations", "fit, s", "peak GB", "accuracy", "predict as many, s")
-    for m in 10_000, 100_000, 1_000_000:
+    header(
+        "vectors", "estimator", "evaluations", "fit, s", "peak GB", "accuracy", "predict as many, s"
+    )
+    for m in 10_000, 1_000_000:
         X, y = blobs(m + 10_000, 10)
-        clf = MRGLVQClassifier(50, metric="euclidean", random_state=0)
-        took, peak, _ = watched(clf.fit, X[:m], y[:m])
-        score, predicting = clf.score(X[m:], y[m:]), once(clf.predict, X[:m])[0]
-        row(f"{m:,}", f"{clf.n_evaluations_:,}", took, peak, score, predicting)
+        for kind, size in (MRGLVQClassifier, 50), (RelationalClassifier, None):
+            clf = kind(size, metric="euclidean", random_state=0)
+            took, peak, _ = watched(clf.fit, X[:m], y[:m])
+            score, predicting = clf.score(X[m:], y[m:]), once(clf.predict, X[:m])[0]
+            row(f"{m:,}", kind.__name__, f"{clf.n_evaluations_:,}", took, peak, score, predicting)
 
 
 def disk(m=40_000, in_memory=10_000):

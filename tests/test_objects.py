@@ -90,6 +90,20 @@ def test_objects_without_a_metric(data, run):
     assert "--metric" in run(f"train {data} labels.csv -o m.json", 1)
 
 
+def test_the_label_is_never_a_feature(run):
+    job = "--metric euclidean --label-column kind -o m.json"
+    assert run(f"train wide.csv ./wide.csv {job}") == run(f"train wide.csv {job}")
+    assert "would count as a feature" in run(f"train wide.csv labels.csv {job}", 1)
+
+
+@pytest.mark.parametrize(
+    "job", ["a.fa labels.csv --metric levenshtein", "ucr.tsv --metric dtw --label-column 1"]
+)
+def test_plots_of_an_evaluation(job, run):
+    run(f"evaluate {job} --plots out --plot-format svg")
+    assert len(list(Path("out").glob("*.svg"))) == 8
+
+
 def test_inspecting_objects(run):
     assert "30 x 30" in run("inspect a.fa --metric levenshtein")
 

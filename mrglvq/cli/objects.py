@@ -46,7 +46,14 @@ def read_objects(options: "Options", metric: Metric, model: Model | None = None)
         columns["features"] = model.input.feature_names
     elif not options.has_one_file:
         columns |= {"metadata": options.label_source, "label_sheet": options.label_sheet}
-    return io.read_features(options.source, samples=options.samples, **columns)
+    table = io.read_features(options.source, samples=options.samples, **columns)
+    features = {name.casefold() for name in table.column_ids or ()}
+    if leaks := [name for name in given.values() if name and name.casefold() in features]:
+        raise ValueError(
+            f"{options.matrix} has a column {leaks[0]!r} too, which would count as a feature. "
+            "Remove it, or leave out LABELS."
+        )
+    return table
 
 
 def export(model: Model, path: str) -> None:

@@ -98,7 +98,7 @@ class Options:
     @property
     def has_one_file(self) -> bool:
         """Whether any labels are in DATA itself."""
-        return self.labels in (None, self.matrix)
+        return self.labels is None or Path(self.labels).samefile(self.matrix)
 
     @property
     def missing(self) -> str:

@@ -48,10 +48,8 @@ class Recipe(NamedTuple):
     def default_size(self, weight: Array, n_classes: int) -> int:
         """Return the number of prototypes for a user who names none."""
         # Small sets get a larger share, but only of the objects that effectively count.
-        n_objects, effective = (
-            np.count_nonzero(weight),
-            round(weight.sum() ** 2 / (weight**2).sum()),
-        )
+        n_objects = int(np.count_nonzero(weight))
+        effective = round(float(weight.sum() ** 2 / (weight**2).sum()))
         if self.search == "relational":
             wanted = max(
                 min(3 * n_classes, 1000), min(n_objects // 4, 200), min(effective // 2, 20)
