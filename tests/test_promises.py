@@ -108,3 +108,13 @@ def test_objects_of_equal_security_are_ranked_by_margin():
     assert set(clf.label_security(distances)) == {1}
     assert rejected[1000:].mean() == pytest.approx(0.5, abs=0.05)
     assert distances.max(axis=1)[rejected].max() < distances.max(axis=1)[~rejected].min()
+
+
+def test_coverage_carries_over_to_a_model_with_crisper_memberships():
+    lead, zeros = np.linspace(-0.9, -0.5, 100), np.zeros(100)
+    folds, final = (
+        Verdicts(zeros, zeros, 1 - 10 ** (-k * (2 + lead)), zeros + 1, zeros == 0, lead=lead)
+        for k in (4, 9)
+    )
+    rejected = Reject(target_coverage=0.5).thresholds(folds).rejects(final)
+    assert rejected.tolist() == [True] * 50 + [False] * 50

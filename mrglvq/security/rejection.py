@@ -17,6 +17,8 @@ from mrglvq.security.verdicts import Verdicts
 THRESHOLD = 0.7
 _ALL, _NONE = (0.0, -np.inf), (np.inf, -np.inf)
 _REASONS = "", "between classes", "far from all prototypes", "no threshold is safe"
+#: Securities above this count as tied. Their last digits tell more of the fold than of the object.
+_SURE = 0.999
 
 
 class UnreachableTargetWarning(UserWarning):
@@ -42,6 +44,7 @@ class Thresholds:
         False if a target error was out of reach. That threshold is then infinite.
     lead : float or dict
         An object whose security equals the threshold is rejected if its lead is below this.
+        All securities from 0.999 up count as equal here.
     """
 
     security: float | Mapping[Any, float] = 0.0
@@ -62,9 +65,8 @@ class Thresholds:
         least = _per_object(self.security, verdicts)
         insecure = verdicts.security < least
         if verdicts.lead is not None:
-            insecure |= (verdicts.security == least) & (
-                verdicts.lead < _per_object(self.lead, verdicts)
-            )
+            is_tied = np.minimum(verdicts.security, _SURE) == least
+            insecure |= is_tied & (verdicts.lead < _per_object(self.lead, verdicts))
         return np.asarray(insecure | (verdicts.typicality < self.typicality))
 
 
@@ -174,6 +176,7 @@ class Reject:
             return Thresholds(self.threshold, far)
         # Outliers go first, whatever the threshold.
         security = np.where(held_out.typicality < far, -1.0, held_out.security)
+        security = security if held_out.lead is None else np.minimum(security, _SURE)
         held_out = replace(held_out, security=security)
         common = self._choose(held_out)
         if not self.per_class:
