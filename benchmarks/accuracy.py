@@ -83,7 +83,9 @@ def published():
 
 def curves():
     sets = real_sets()
-    figure, axes = plt.subplots(2, -(-len(sets) // 2), figsize=(15, 6.5), layout="constrained")
+    figure, axes = plt.subplots(
+        2, -(-len(sets) // 2), figsize=(15, 6.5), sharex=True, layout="constrained"
+    )
     for ax, (name, (D, y)) in zip(axes.flat, sets.items(), strict=False):
         sizes = [K for K in (1, 2, 3, 5, 10, 20, 40) if K * (y.max() + 1) < 0.5 * len(y)]
         lines = {

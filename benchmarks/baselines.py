@@ -15,7 +15,7 @@ def neighbour(D, y, D2):
 
 def svm(D, y, D2):
     """Use the kernel ``exp(-g D / median)``, with `g` and `C` chosen on three inner folds."""
-    machine = SVC(kernel="precomputed", max_iter=100 * len(y))  # Some kernels never converge.
+    D, machine = (D + D.T) / 2, SVC(kernel="precomputed")  # Its solver needs symmetry.
     searches = {
         width: GridSearchCV(machine, {"C": [3, 100]}, cv=3).fit(np.exp(-D / width), y)
         for width in np.median(D) / np.array([1, 4])

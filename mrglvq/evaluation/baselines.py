@@ -56,6 +56,7 @@ class OnMatrix(NamedTuple):
         codes, block = self.deck.labels.codes, self.matrix[:, train].astype(float)
         block = np.maximum(block - block[train].min(), 0)
         block /= np.median(block[train]) or block[train].mean() or 1
+        block[train] = (block[train] + block[train].T) / 2  # Its solver needs symmetry.
         kernels = [np.exp(-np.minimum(g * block, 80)) for g in (1, 4)]
 
         def run(kernel: Array, C: float, rows: Array) -> tuple[Decision, int]:
