@@ -17,7 +17,7 @@ class RelationalClassifier(SelectingClassifier):
     ----------
     n_prototypes : int or "auto", optional
         A total. "auto" chooses it by cross-validation. The default is a quarter of the objects
-        (up to 200), half of them (up to 20) or three per class (up to 1,000), whichever is most.
+        (up to 200) or three per class (up to 1,000), whichever is more.
     metric, metric_params, similarity, class_weight, fuzziness, squared, reject, hold_out
         As in `MRGLVQClassifier`.
     symmetric, pinned, banned, n_folds, max_evaluations, max_memory, n_jobs, verbose, random_state

@@ -47,14 +47,11 @@ class Recipe(NamedTuple):
 
     def default_size(self, weight: Array, n_classes: int) -> int:
         """Return the number of prototypes for a user who names none."""
-        # Small sets get a larger share, but only of the objects that effectively count.
         n_objects = int(np.count_nonzero(weight))
-        effective = round(float(weight.sum() ** 2 / (weight**2).sum()))
         if self.search == "relational":
-            wanted = max(
-                min(3 * n_classes, 1000), min(n_objects // 4, 200), min(effective // 2, 20)
-            )
-            return int(min(wanted, n_objects))
+            return int(min(max(min(3 * n_classes, 1000), min(n_objects // 4, 200)), n_objects))
+        # Small sets get a larger share, but only of the objects that effectively count.
+        effective = round(float(weight.sum() ** 2 / (weight**2).sum()))
         wanted = max(3 * n_classes, min(round(n_objects**0.5), 100), min(effective // 4, 16))
         return int(max(n_classes, min(wanted, n_objects // 2)))
 
