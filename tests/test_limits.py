@@ -1,13 +1,16 @@
-"""What a container allows, and what the command line says about waiting and memory."""
+"""What a container allows, stopping long work, and messages about waiting and memory."""
 
 import os
 import subprocess
 import sys
+import threading
+import time
+from concurrent.futures import CancelledError
 
 import pytest
 
 from mrglvq.cli import commands, main
-from mrglvq.runtime import memory
+from mrglvq.runtime import memory, threads
 
 
 @pytest.mark.parametrize(("limit", "fits"), [("600000000", False), ("max", True)])
@@ -31,3 +34,24 @@ def test_only_the_first_run_says_that_it_compiles(tmp_path):
     options = {"env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, "capture_output": True}
     runs = [subprocess.run(command, check=True, **options) for _ in range(2)]
     assert [run.stderr.count(b"Compiling") for run in runs] == [1, 0]
+
+
+def test_a_helping_thread_stops_when_its_caller_is_interrupted(monkeypatch):
+    monkeypatch.setattr(threads, "thread_count", lambda: 2)
+    began, ended = threading.Event(), threading.Event()
+
+    def task(_):
+        if threading.current_thread() is threading.main_thread():
+            began.wait(30)
+            raise KeyboardInterrupt
+        began.set()
+        try:
+            for _ in range(3000):
+                threads.stop_if_abandoned()
+                time.sleep(0.01)
+        except CancelledError:
+            ended.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        threads.spread(task, [0, 1], threads.WORTH_A_THREAD)
+    assert ended.wait(30)

@@ -10,7 +10,7 @@ import numpy as np
 
 from mrglvq.checks import Array
 from mrglvq.runtime.jit import inline, kernel
-from mrglvq.runtime.threads import slices
+from mrglvq.runtime.threads import slices, stop_if_abandoned
 
 LANES = 32
 #: Cells of one lane per kernel call. Ctrl-C waits for the call to return.
@@ -120,6 +120,7 @@ def _against_pack(others: Series, packed: Series, window: int) -> Array:
     _pack(packed, pack)
     for part in slices(len(out), times // longest):
         for span in slices(longest, times):  # More than one only where `part` is one series.
+            stop_if_abandoned()
             steps = np.array([span.start, span.stop])
             _warp(others.some(part), pack, packed.lengths, window, steps, rows, out[part])
     return out[:, : len(packed.starts)]

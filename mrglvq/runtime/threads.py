@@ -6,9 +6,10 @@ numba's own `prange` does not survive `fork` or concurrent callers; a thread poo
 import functools
 import itertools
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 Task = TypeVar("Task")
@@ -18,6 +19,7 @@ Result = TypeVar("Result")
 WORTH_A_THREAD = 250_000
 #: Matrix entries per kernel call. Ctrl-C waits for the call to return.
 ENTRIES_PER_CALL = 1 << 24
+_helper = threading.local()
 
 
 @functools.cache
@@ -52,12 +54,19 @@ def one_blas_thread() -> Any:
     return _blas().limit(limits=1, user_api="blas")
 
 
+def stop_if_abandoned() -> None:
+    """In a long task on a helping thread, give up if the caller has, say after Ctrl-C."""
+    if hasattr(_helper, "abandoned") and _helper.abandoned.is_set():
+        raise CancelledError
+
+
 def spread(function: Callable[[Task], Result], tasks: Sequence[Task], entries: int) -> list[Result]:
     """Map `function` over `tasks`, on several threads if `entries` of work repay that."""
+    stop_if_abandoned()
     if entries < WORTH_A_THREAD or (helpers := min(thread_count(), len(tasks)) - 1) < 1:
         return [function(task) for task in tasks]
     results: dict[int, Result] = {}
-    waiting = iter(range(len(tasks)))
+    waiting, abandoned = iter(range(len(tasks))), threading.Event()
 
     def work() -> None:
         try:
@@ -66,11 +75,18 @@ def spread(function: Callable[[Task], Result], tasks: Sequence[Task], entries: i
         finally:
             deque(waiting, maxlen=0)  # After an error or Ctrl-C, the other threads stop too.
 
-    futures = [_pool().submit(work) for _ in range(helpers)]
-    work()
-    for future in futures:
-        if not future.cancel():
-            future.result()
+    def help_out() -> None:
+        _helper.abandoned = abandoned
+        work()
+
+    futures = [_pool().submit(help_out) for _ in range(helpers)]
+    try:
+        work()
+        for future in futures:
+            if not future.cancel():
+                future.result()
+    finally:
+        abandoned.set()
     return [results[position] for position in range(len(tasks))]
 
 
