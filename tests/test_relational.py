@@ -61,7 +61,7 @@ def test_the_logistic_part_equals_scikit_learns(monkeypatch):
     weight = np.tile([0.5, 1.5], 100)
     monkeypatch.setattr(weights, "_DISCRIMINANT", 0)
     linear, _ = weights.fit_weights(np.column_stack([X, np.ones(200)]), y, weight, None, 5, int)
-    known = LogisticRegression(C=0.5, tol=1e-9).fit(X, y, weight)
+    known = LogisticRegression(alpha=2, tol=1e-9).fit(X, y, weight)
     assert linear.slopes == pytest.approx(known.coef_.T, abs=0.04)
 
 

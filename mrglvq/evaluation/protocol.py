@@ -148,7 +148,8 @@ def _result(
     verdicts = held.verdicts(classes, codes, data.sample_weight, study.deck.units())
     report, rejected = _report(run, verdicts, classes)
     every = {"y_true": run.truth, "y_pred": held.code, "labels": np.arange(len(classes))}
-    precision, recall, *_ = metrics.precision_recall_fscore_support(**every, zero_division=np.nan)
+    precision = metrics.precision_score(**every, average=None, zero_division=np.nan)
+    recall = metrics.recall_score(**every, average=None, zero_division=np.nan)
     repeat, fold = np.array([split[:2] for split in folds])[held.fold].T
     predictions = {"id": held.rows if data.ids is None else data.ids[held.rows], "repeat": repeat}
     predictions |= {"fold": fold, "true_label": classes[run.truth], "label": verdicts.label}

@@ -112,10 +112,8 @@ def prototypes(
     """
     paint, own, names = _painter(clf, draw), clf.prototype_labels_, _names(clf)
     classes, counts = np.unique(own, return_counts=True)
-    grid, by_size = (
-        _grid(figure, len(classes), min(per_class, counts.max())),
-        np.argsort(-clf.cell_sizes_, kind="stable"),
-    )
+    grid = _grid(figure, len(classes), min(per_class, int(counts.max())))
+    by_size = np.argsort(-clf.cell_sizes_, kind="stable")
     members, labels, distances = [], np.empty(0), np.empty((0, len(own)))
     if X is not None:
         members, distances = _objects(clf, X), clf.prototype_distances(X)

@@ -60,4 +60,5 @@ def in_tie_order(problem: Problem, prototypes: Array) -> Array:
     stake = nearest[ties] * problem.weight[ties, None]
     right = stake * (problem.row_class[ties, None] == problem.column_class[prototypes])
     record = (right.sum(axis=0) + 0.5) / (stake.sum(axis=0) + 1)
-    return prototypes[np.argsort(-record, kind="stable")]
+    order: Array = np.argsort(-record, kind="stable")
+    return prototypes[order]

@@ -57,7 +57,6 @@ class Deck(NamedTuple):
     def of_vectors(cls, X: Array, labels: Labels, groups: Array | None) -> "Deck":
         """Describe feature vectors."""
         _, firsts, kind = np.unique(X, axis=0, return_index=True, return_inverse=True)
-        kind = kind.ravel()  # numpy 2.0.0 gives a column.
         return cls(labels, np.ones(len(X)), np.ones(len(X), bool), firsts[kind], kind, groups)
 
     def among(self, rows: Array) -> "Deck":
