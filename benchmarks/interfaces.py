@@ -158,7 +158,7 @@ def write_objects(m):
         rng.normal(size=(4, 300))[y] + rng.normal(size=(m, 300)),
     )
     letters = ("".join(row) for row in np.array(list("ACGT"))[np.digitize(signal, [-1, 0, 1])])
-    Path("a.fasta").write_text("".join(map(">{}\n{}\n".format, ids, letters)))
+    Path("a.fasta").write_text("".join(map(">{}\n{}\n".format, ids, letters, strict=True)))
     pd.DataFrame(signal[:, :100].round(4), ids).to_csv("series.csv")
     pd.DataFrame(rng.poisson(np.exp(signal)), ids).add_prefix("otu").T.to_csv("counts.csv")
     pd.DataFrame({"label": y}, ids).to_csv("y.csv")

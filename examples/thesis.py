@@ -75,7 +75,7 @@ def tables(title, features):
             claims = THESIS.get((data_name, name), [None] * 4)
             values = ([getattr(report, field) for report in reports] for field in FIGURES.values())
             kept = f"{np.median([report.coverage for report in reports]):.0%}"
-            overall.append([data_name, name, *map(cell, values, claims), kept])
+            overall.append([data_name, name, *map(cell, values, claims, strict=True), kept])
             for k, label in enumerate(data.target_names):
                 both = [(r.prototype_certainty[k], r.kept_prototype_certainty[k]) for r in reports]
                 by_prototype.append([data_name, name, label, *map(cell, np.transpose(both))])

@@ -1,6 +1,6 @@
 """The published method, under the names of the Java library."""
 
-from dataclasses import replace
+from copy import replace
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from mrglvq.training.posed import Posed
 
 # Training and the jar are imported on use, so that predicting does not wait for numba.
-Backend = Literal["python", "java"]
+type Backend = Literal["python", "java"]
 
 
 class MedianRelationalGLVQ:
@@ -200,7 +200,7 @@ def crosscheck(
     W_init: ArrayLike | None = None,
     random_state: Seed = 0,
     timeout: float | None = None,
-) -> "Comparison":
+) -> "Comparison":  # noqa: UP037
     """Compare this package with the original jar on one problem.
 
     Both sides start from the same prototypes. The jar runs once per move, so this takes many
@@ -224,7 +224,7 @@ def crosscheck(
     return compare(posed.problem, start, timeout)
 
 
-def _pose(D: Any, Y: Any, either: Any, K: Any, W_init: Any) -> tuple["Posed", "Recipe"]:
+def _pose(D: Any, Y: Any, either: Any, K: Any, W_init: Any) -> tuple[Posed, Recipe]:
     from mrglvq.search.recipe import Recipe
     from mrglvq.training.data import from_matrix
     from mrglvq.training.posed import Posed

@@ -3,6 +3,7 @@
 import contextlib
 import doctest
 import importlib
+import inspect
 import io
 import itertools
 import os
@@ -85,6 +86,18 @@ def test_links_lead_somewhere(page):
 def test_the_reference_has_every_public_name(module):
     words = set(re.findall(r"\w+", (ROOT / "docs/api.md").read_text("utf-8")))
     assert set(importlib.import_module(f"mrglvq{module}").__all__) <= words
+
+
+@pytest.mark.parametrize("module", ["", ".io", ".plot", ".security", ".vector"])
+def test_every_public_signature_can_be_inspected(module):
+    """Inspection evaluates annotations, so a name that only mypy imports must be in quotes."""
+    package = importlib.import_module(f"mrglvq{module}")
+    public = [getattr(package, name) for name in package.__all__]
+    for kind in list(filter(inspect.isclass, public)):
+        public += [method for _, method in inspect.getmembers(kind, inspect.isfunction)]
+    functions = [one for one in public if inspect.isfunction(one) and "mrglvq" in one.__module__]
+    assert all(isinstance(inspect.signature(one), inspect.Signature) for one in functions)
+    assert functions
 
 
 def run_example(name, folder):

@@ -2,12 +2,12 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 
 def plain(value: Any) -> Any:
@@ -48,7 +48,7 @@ def _ragged_message(rows: Any, name: str) -> str:
 def _as_floats(array: Array, name: str) -> Array:
     try:
         return array.astype(np.float32 if array.dtype.itemsize <= 2 else np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         for place, value in np.ndenumerate(array):
             try:
                 float(value)

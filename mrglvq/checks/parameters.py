@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from mrglvq.checks.arrays import Array, as_numbers, plain
 from mrglvq.checks.labels import Labels
 
-Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
-_Check: TypeAlias = Callable[[Any, str], object]
+type Seed = int | np.random.Generator | np.random.RandomState | None
+type _Check = Callable[[Any, str], object]
 
 
 def as_count(value: Any, name: str, least: int = 1) -> int:

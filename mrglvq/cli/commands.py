@@ -2,7 +2,7 @@
 
 import contextlib
 import sys
-from dataclasses import replace
+from copy import replace
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +63,7 @@ def _usable(saved: file.Saved, options: Options) -> Model:
         )
     if options.absent_zero and (metric := model.input.metric) is not None and metric.takes_vectors:
         metric = replace(metric, options={**(metric.options or {}), "absent_zero": True})
-        return model.changed(input=replace(model.input, metric=metric))
+        return replace(model, input=replace(model.input, metric=metric))
     return model
 
 
@@ -115,7 +115,7 @@ def calibrate(options: Options) -> None:
     found = calibrating.calibrate(
         model, table, labels, known, groups, Caller("DATA", n_jobs=options.jobs)
     )
-    model = found.changed(input=saved.model.input, prototypes=saved.model.prototypes).rejecting(
+    model = replace(found, input=saved.model.input, prototypes=saved.model.prototypes).rejecting(
         model.reject
     )
     file.write(file.dumps(model, saved.kind, saved.parameters), str(options.output))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from mrglvq.cli.options import Options
 
 
-def read_objects(options: "Options", metric: Metric, model: Model | None = None) -> io.Objects:
+def read_objects(options: Options, metric: Metric, model: Model | None = None) -> io.Objects:
     """Read DATA. New objects for a `model` are taken to be laid out as in its training."""
     form, encoding = {} if model is None else model.input.form, options.encoding or files.ENCODING
     given = {"label": options.label_column, "group": options.group_column, "id": options.id_column}

@@ -25,13 +25,13 @@ class Series(NamedTuple):
     lengths: Array
 
     @classmethod
-    def of(cls, series: list[Array]) -> "Series":
+    def of(cls, series: list[Array]) -> Series:
         """Join series of shape (time,) or (time, channels)."""
         lengths = np.fromiter(map(len, series), np.intp)
         values = np.concatenate(series, dtype=float).reshape(lengths.sum(), -1)
         return cls(np.ascontiguousarray(values), lengths.cumsum() - lengths, lengths)
 
-    def some(self, which: Array | slice) -> "Series":
+    def some(self, which: Array | slice) -> Series:
         """Return a selection, without copying any value."""
         return Series(self.values, self.starts[which], self.lengths[which])
 

@@ -1,7 +1,8 @@
 """Computing dissimilarities between raw objects, with a named metric or the user's own."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from copy import replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,7 +74,7 @@ class Metric:
     declared_symmetric: bool = False
 
     @classmethod
-    def of(cls, metric: Any, options: Mapping[str, Any] | None = None) -> "Metric":
+    def of(cls, metric: Any, options: Mapping[str, Any] | None = None) -> Metric:
         """Check an estimator's `metric` and `metric_params`."""
         if not (isinstance(metric, str | Batch) or callable(metric)):
             raise TypeError(f"metric must be a name or a function, not {metric!r}.")
@@ -128,7 +129,7 @@ class Metric:
         named.check_rows(self.measure, vectors, self.says("relative"))
         return vectors
 
-    def fitted(self, objects: Any) -> "Metric":
+    def fitted(self, objects: Any) -> Metric:
         """Fix whatever depends on the training `objects`."""
         if not isinstance(self.measure, str):
             return self

@@ -88,7 +88,7 @@ class Computed(Dissimilarities):
         self.thread_safe = pairs.metric.is_named and self._workers is None
 
     @cached_property
-    def _workers(self) -> "Workers | None":
+    def _workers(self) -> Workers | None:
         if self._n_jobs is None and self._pairs.metric.is_named:
             return None
         from mrglvq.dissimilarity.workers import Workers

@@ -50,9 +50,7 @@ class Workers:
     def _parcel(self) -> bytes:
         return bytes(cloudpickle.dumps(self._pairs))
 
-    def blocks(
-        self, rows: Array, columns: Array, entries: int
-    ) -> Generator[tuple[slice, Array], None, None]:
+    def blocks(self, rows: Array, columns: Array, entries: int) -> Generator[tuple[slice, Array]]:
         """Yield parts of `rows` with their blocks, of at most `entries` each."""
         entries = min(entries, len(rows) * len(columns) // (_TASKS_PER_WORKER * self.count))
         parts, across = row_blocks(len(rows), len(columns), entries), _packed(columns)

@@ -327,7 +327,7 @@ class PrototypeClassifier(ClassifierMixin, ModelEstimator):
         """
         return security.report(self.verdicts(X, y), self.prototype_labels_, self.thresholds(reject))
 
-    def explain(self, X: Any, reject: RejectLike = None) -> "pd.DataFrame":
+    def explain(self, X: Any, reject: RejectLike = None) -> "pd.DataFrame":  # noqa: UP037
         """Return a table of why each object gets its label.
 
         Parameters
@@ -348,7 +348,7 @@ class PrototypeClassifier(ClassifierMixin, ModelEstimator):
         table = self.fitted_model().explain(self._read(X), reject)
         return pd.DataFrame(table, index=X.index if hasattr(X, "iloc") else as_frame(X).rows)
 
-    def prototype_summary(self) -> "pd.DataFrame":
+    def prototype_summary(self) -> "pd.DataFrame":  # noqa: UP037
         """Return a table of the prototypes.
 
         Returns

@@ -1,6 +1,6 @@
 """The data of an evaluation, and our own classifiers as they run on one fold of it."""
 
-from dataclasses import replace
+from copy import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,7 +54,7 @@ class Study(NamedTuple):
     deck: Deck
 
     @classmethod
-    def of(cls, settings: SelectingClassifier, data: TrainingSet) -> "Study":
+    def of(cls, settings: SelectingClassifier, data: TrainingSet) -> Study:
         """Compute the dissimilarities, once."""
         m, metric, as_matrix = len(data.values), data.input.metric, data
         if metric is not None:
@@ -88,7 +88,7 @@ class Study(NamedTuple):
         model = fit.train(_for_fold(clf), data)
         if self.as_matrix is not None:
             return model, model.decide(data.values[np.ix_(test, model.prototype_indices)])
-        source = model.changed(input=replace(model.input, feature_names=None)).read(
+        source = replace(model, input=replace(model.input, feature_names=None)).read(
             take(data.values, test)
         )
         return model, model.decide(source.apply(np.asarray))

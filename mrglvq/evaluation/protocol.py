@@ -1,7 +1,7 @@
 """Running every method on the same folds."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from copy import replace
 from functools import partial
 from typing import Any
 
@@ -25,7 +25,7 @@ from mrglvq.training.fit import training_set
 from mrglvq.validation.out_of_fold import OutOfFold
 
 #: Takes training and test rows. Returns its decision, and its model or its dissimilarities' number.
-_Method = Callable[[Array, Array], tuple[Any, Any]]
+type _Method = Callable[[Array, Array], tuple[Any, Any]]
 
 
 def evaluate(

@@ -16,7 +16,7 @@ from mrglvq.io.source import TO_NPY, Source, optional
 from mrglvq.runtime.memory import check_memory
 
 KINDS = ("npy", "npz", "mat")
-Shape = tuple[int, ...]
+type Shape = tuple[int, ...]
 
 
 class _Variable(NamedTuple):
@@ -29,7 +29,7 @@ class _Variable(NamedTuple):
 def _decoding(source: Source) -> Iterator[None]:
     try:
         yield
-    except (ImportError, MemoryError):
+    except ImportError, MemoryError:
         raise
     except Exception as error:
         if "pickle" in str(error) or "Python objects" in str(error):

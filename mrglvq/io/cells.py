@@ -48,7 +48,7 @@ class Row:
         return self.text[: end if (end := self.text.find("\t")) >= 0 else None]
 
     @property
-    def rest(self) -> "Row":
+    def rest(self) -> Row:
         """The row without its first cell."""
         return Row(self.line, self.text.partition("\t")[2], _width=self._width - 1)
 

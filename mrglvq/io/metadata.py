@@ -29,7 +29,7 @@ class Metadata(NamedTuple):
     headings: list[str]
 
     @classmethod
-    def of(cls, rows: list[Row], ids: Sequence[str]) -> "Metadata":
+    def of(cls, rows: list[Row], ids: Sequence[str]) -> Metadata:
         """Drop the comments. A single row is a list."""
         known = set(ids)
         is_wide = bool(rows) and rows[-1].width > 1
@@ -49,7 +49,7 @@ class Metadata(NamedTuple):
         """Return the cells of one column."""
         return [row[position] if position < len(row) else "" for row in self.rows]
 
-    def below(self, top: int, id_column: str | None = None) -> "Metadata":
+    def below(self, top: int, id_column: str | None = None) -> Metadata:
         """Return the table under the headings in row `top`, none of whose cells may lack one."""
         headings, table = self.rows[top], Metadata(self.source[top + 1 :], self.rows[top + 1 :], [])
         longer = [row.line for row in table.source if row.width > len(headings)]
@@ -72,7 +72,7 @@ class Metadata(NamedTuple):
             )
         return table._replace(headings=headings)
 
-    def headed_by(self, name: str, id_column: str | None) -> "Metadata":
+    def headed_by(self, name: str, id_column: str | None) -> Metadata:
         """Return the table under the first row that has the heading `name`."""
         for top, row in enumerate(self.rows[: min(50, len(self.rows) - 1)]):
             is_title = (
@@ -205,7 +205,8 @@ def read_column(rows: list[Row], wanted: Wanted) -> list[Cell]:
         position = rest[0]
     if not (ids and key is not None) and not table.headings:
         table = _without_heading(table, position, wanted.n_objects)
-    cells = list(map(Cell, (row.line for row in table.source), table.column(position)))
+    lines = [row.line for row in table.source]
+    cells = list(map(Cell, lines, table.column(position), strict=True))
     if key is None:
         return cells
     keys = table.column(key)

@@ -7,7 +7,7 @@ import numpy as np
 from mrglvq.io.cells import GAPS, Row
 from mrglvq.io.reading import MisfitError, Reading, is_diagonal
 
-_Names = list[str] | None
+type _Names = list[str] | None
 
 
 def _usual_width(rows: list[Row], widths: list[int]) -> int:

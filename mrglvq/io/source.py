@@ -43,7 +43,7 @@ class Source:
     __str__ = __fspath__
 
     @classmethod
-    def of(cls, path: FilePath) -> "Source":
+    def of(cls, path: FilePath) -> Source:
         """Open `path`, unless it is open already."""
         return path if isinstance(path, Source) else cls(path)
 

@@ -26,7 +26,7 @@ class Table(NamedTuple):
     column_ids: list[str] | None = None
     maximum: float | None = None
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> "pd.DataFrame":  # noqa: UP037
         """Return a pandas DataFrame of shape (n, m) over the same memory."""
         import pandas as pd
 

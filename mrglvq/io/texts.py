@@ -107,7 +107,7 @@ def read_texts(
         ids = table.column(max(keys, key=lambda k: bool(table.headings[k]))) if keys else None
         check_distinct(ids or (), "the table")
         found = {
-            role: list(map(Cell, lines, table.column(table.position(name))))
+            role: list(map(Cell, lines, table.column(table.position(name)), strict=True))
             for role, name in (("label", label_column), ("group", group_column))
             if name is not None
         }

@@ -57,7 +57,7 @@ def quantization_error(matrix: Any, K: int) -> float:
     return float(np.array(model.getDistancesToPrototypes()).min(axis=1).sum())
 
 
-def _listen(requests: "queue.Queue[Any]") -> None:
+def _listen(requests: queue.Queue[Any]) -> None:
     try:
         while True:
             requests.put(pickle.load(sys.stdin.buffer))

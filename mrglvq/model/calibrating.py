@@ -1,6 +1,6 @@
 """Giving a model its thresholds, and whatever calibration it lacks, from separate objects."""
 
-from dataclasses import replace
+from copy import replace
 from typing import Any
 
 import numpy as np
@@ -38,4 +38,4 @@ def calibrate(
     verdicts = marked(decision, calibration, model.prototypes.classes, truth)
     held_out = verdicts.counting(weight, None if groups is None else groups[counted])
     record = replace(model.record, folds=None)
-    return model.changed(calibration=calibration, held_out=held_out, record=record)
+    return replace(model, calibration=calibration, held_out=held_out, record=record)

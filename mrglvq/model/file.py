@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections.abc import Mapping
-from dataclasses import replace
+from copy import replace
 from typing import Any, NamedTuple
 
 import msgspec
@@ -158,7 +158,8 @@ def completed(model: Model, supplied: Mapping[str, Any]) -> Model:
     given = Metric.of(
         supplied.get("metric", metric.measure), supplied.get("metric_params", metric.options)
     )
-    model = model.changed(
+    model = replace(
+        model,
         input=replace(model.input, metric=replace(given, unit=metric.unit)),
         prototypes=replace(model.prototypes, objects=objects),
     )

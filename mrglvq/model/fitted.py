@@ -1,8 +1,8 @@
 """The one fitted model behind every front."""
 
-import copy
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from copy import copy, replace
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -49,26 +49,27 @@ class Model:
     thresholds: Thresholds = field(default_factory=lambda: Thresholds(THRESHOLD))
     record: Record = field(default_factory=Record)
 
-    def changed(self, **parts: Any) -> Self:
-        """Return a copy with other `parts`."""
-        model = copy.copy(self)
+    def __replace__(self, **parts: Any) -> Self:
+        """Serve `copy.replace` without the constructor, which the Java-style model changes."""
+        model = copy(self)
         vars(model).update(parts)
         return model
 
-    def precomputed(self) -> Self:
+    def precomputed(self) -> Model:
         """Return the same model for a matrix of dissimilarities, in place of objects."""
         if self.prototypes.indices is None:
             raise ValueError("The prototypes are free vectors, so the model takes no matrix.")
-        return self.changed(
+        return replace(
+            self,
             input=Input(self.n_objects, self.similarity_maximum),
             prototypes=replace(self.prototypes, objects=None),
         )
 
-    def rejecting(self, reject: RejectLike) -> Self:
+    def rejecting(self, reject: RejectLike) -> Model:
         """Return the model with `reject` as its own rule."""
         rule = None if reject is None else as_rule(reject)
-        return self.changed(
-            reject=rule, thresholds=self.thresholds_for(THRESHOLD if rule is None else rule)
+        return replace(
+            self, reject=rule, thresholds=self.thresholds_for(THRESHOLD if rule is None else rule)
         )
 
     def thresholds_for(self, reject: RejectLike) -> Thresholds:

@@ -1,6 +1,6 @@
 """The migration from model format 1, which listed an estimator's attributes by name."""
 
-from dataclasses import replace
+from copy import replace
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,7 @@ def _with_origin(model: Model) -> Model:
     """Format 1 has radii only after non-negative dissimilarities, so their origin is 0."""
     if model.radii is None:
         return model
-    return model.changed(calibration=replace(model.calibration, origin=0.0))
+    return replace(model, calibration=replace(model.calibration, origin=0.0))
 
 
 def _median(parameters: dict[str, Any], fitted: dict[str, Any]) -> Model:
@@ -44,13 +44,13 @@ def _median(parameters: dict[str, Any], fitted: dict[str, Any]) -> Model:
         model.calibration, fuzziness=fitted["fuzziness_"], squared=parameters["squared"]
     )
     if (name := parameters.get("metric")) == "precomputed":
-        return model.changed(calibration=calibration)
+        return replace(model, calibration=calibration)
     metric, objects = Metric(None, fitted.get("metric_params_")), fitted.get("prototypes_")
     if name is not None:  # Under an alias, scipy's estimates were not fixed in training.
         metric = replace(Metric.of(name, metric.options).fitted(objects), unit=1.0)
     takes = replace(model.input, metric=metric, **_features(fitted if name else {}))
     prototypes = replace(model.prototypes, objects=objects)
-    return model.changed(calibration=calibration, input=takes, prototypes=prototypes)
+    return replace(model, calibration=calibration, input=takes, prototypes=prototypes)
 
 
 def _features(fitted: dict[str, Any]) -> dict[str, Any]:
@@ -93,9 +93,9 @@ def migrate(data: dict[str, Any]) -> schema.Document:
         converged=fitted.get("converged_", True),
         assignments=fitted.get("labels_"),
     )
-    model = model.changed(record=record)
+    model = replace(model, record=record)
     if kind != "FuzzyCMeans":
         reject = None if parameters["reject"] is None else as_rule(parameters["reject"])
         held_out, thresholds = fitted["held_out_"], fitted["thresholds_"]
-        model = model.changed(held_out=held_out, reject=reject, thresholds=thresholds)
+        model = replace(model, held_out=held_out, reject=reject, thresholds=thresholds)
     return to_document(model, kind, parameters)

@@ -114,7 +114,7 @@ n_objects=6)
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, MedianRelationalGLVQModel):
             return NotImplemented
-        return all(map(np.array_equal, self._arguments(), other._arguments()))
+        return all(map(np.array_equal, self._arguments(), other._arguments(), strict=True))
 
     def __hash__(self) -> int:
         return hash(tuple(self.prototype_indices.tolist()))

@@ -1,6 +1,6 @@
 """From what the user passes to a model, to the dissimilarities to its prototypes."""
 
-from dataclasses import replace
+from copy import replace
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -1,12 +1,13 @@
 """The rules that turn dissimilarities to the prototypes into a decision."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from mrglvq.checks import Array
-from mrglvq.security.decision import Decision, once
+from mrglvq.security.decision import Decision
 
 #: Added before the logarithm, in units of the typical dissimilarity.
 _OFFSET = 0.2
@@ -59,7 +60,7 @@ class RelationalRule:
     weights: Array
     constants: Array
 
-    def decide(self, distances: Array, prototype_codes: Array) -> "RelationalDecision":
+    def decide(self, distances: Array, prototype_codes: Array) -> RelationalDecision:
         """Apply the rule to a block with a column per prototype."""
         return RelationalDecision(distances, prototype_codes, self)
 
@@ -80,36 +81,36 @@ class RelationalDecision(Decision):
         super().__init__(distances, prototype_codes)
         self._rule = rule
 
-    @once
+    @cached_property
     def _terms(self) -> Array:
         terms = self._rule.scale.terms(self.distances)
         terms -= self._rule.means
         return terms
 
-    @once
+    @cached_property
     def logarithms(self) -> Array:
         """Those of the class distances."""
         return np.asarray(np.tensordot(self._terms, self._rule.weights) + self._rule.constants)
 
-    @once
+    @cached_property
     def class_distances(self) -> Array:
         """A column per class, in units of the winner's."""
         above = self.logarithms - self.logarithms[self.rows, self.code, None]
         return np.asarray(np.exp(np.minimum(above, 700)))
 
-    @once
+    @cached_property
     def code(self) -> Array:
         """The predicted class."""
         return np.asarray(self.logarithms.argmin(axis=1))
 
-    @once
+    @cached_property
     def rival(self) -> Array:
         """The second best class."""
         others = self.logarithms.copy()
         others[self.rows, self.code] = np.inf
         return np.asarray(others.argmin(axis=1))
 
-    @once
+    @cached_property
     def contributions(self) -> Array:
         """A column per prototype: its push for the predicted class, against the rival."""
         by_class = np.ascontiguousarray(self._rule.weights.transpose(2, 0, 1))
@@ -131,4 +132,4 @@ class RelationalDecision(Decision):
         }
 
 
-Rule = NearestRule | RelationalRule
+type Rule = NearestRule | RelationalRule

@@ -5,7 +5,7 @@ needs a new version and a migration. `Value` is a user's value, as ``values.enco
 """
 
 import sys
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
@@ -17,7 +17,7 @@ KINDS = {
     **dict.fromkeys(("GLVQ", "GMLVQ", "LGMLVQ", "CELVQ", "LVQ1", "FuzzyCMeans"), "mrglvq.vector"),
 }
 
-Value: TypeAlias = Any
+type Value = Any
 Number = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Positive = Annotated[float, Meta(gt=0, le=sys.float_info.max)]
 Share = Annotated[float, Meta(ge=0, le=1)]

@@ -12,7 +12,7 @@ from mrglvq.model.reading import Caller, checked_objects
 from mrglvq.plot.style import Drawing, colour, literal
 
 #: ``draw(ax, object, color=..., alpha=...)``
-Draw = Callable[..., object]
+type Draw = Callable[..., object]
 _MEMBERS, _LETTERS = 40, 60
 
 

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-FilePath = str | os.PathLike[str]
+type FilePath = str | os.PathLike[str]
 ENCODING = "utf-8-sig"
 
 

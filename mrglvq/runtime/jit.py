@@ -5,13 +5,11 @@ import inspect
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from llvmlite import ir
 from numba.extending import intrinsic, overload, register_jitable
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _inlined_sources: dict[str, int] = {}
 
@@ -20,7 +18,7 @@ def _sources_used_by(function: Callable[..., Any]) -> int:
     return sum(_inlined_sources.get(name, 0) for name in function.__code__.co_names)
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """Let kernels call `function`, which stays a plain function for Python callers."""
     checksum = zlib.crc32(Path(inspect.getfile(function)).read_bytes())
     _inlined_sources[function.__name__] = checksum + _sources_used_by(function)
@@ -28,7 +26,9 @@ def inline(function: Function) -> Function:
     return function
 
 
-def kernel(function: Function, *, fastmath: bool | set[str] = False) -> Function:
+def kernel[Function: Callable[..., Any]](
+    function: Function, *, fastmath: bool | set[str] = False
+) -> Function:
     """Compile `function` on first use. It is serial and releases the GIL."""
     # numba notices edits to the kernel's own file only, so the name of the cache entry
     # has to stand for the files of the functions that it inlines, also through other kernels.
@@ -43,7 +43,7 @@ def kernel(function: Function, *, fastmath: bool | set[str] = False) -> Function
     return cast(Function, compiled)
 
 
-def fast_kernel(function: Function) -> Function:
+def fast_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `kernel`, for finite numbers whose arithmetic may be reordered."""
     # Not "arcp": dividing through an approximate reciprocal is slower, and overflows.
     return kernel(function, fastmath={"nnan", "ninf", "nsz", "contract", "reassoc"})

@@ -10,10 +10,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from typing import Any, TypeVar
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
+from typing import Any
 
 #: Jobs of fewer matrix entries than this finish before a second thread wakes up.
 WORTH_A_THREAD = 250_000
@@ -60,7 +57,9 @@ def stop_if_abandoned() -> None:
         raise CancelledError
 
 
-def spread(function: Callable[[Task], Result], tasks: Sequence[Task], entries: int) -> list[Result]:
+def spread[Task, Result](
+    function: Callable[[Task], Result], tasks: Sequence[Task], entries: int
+) -> list[Result]:
     """Map `function` over `tasks`, on several threads if `entries` of work repay that."""
     stop_if_abandoned()
     if entries < WORTH_A_THREAD or (helpers := min(thread_count(), len(tasks)) - 1) < 1:

@@ -6,7 +6,7 @@ Euclidean distances of low dimension and rough for others. A bad guess costs onl
 that is then computed, because the search never sees an estimate.
 """
 
-from dataclasses import replace
+from copy import replace
 
 import numpy as np
 

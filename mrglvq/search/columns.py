@@ -123,7 +123,7 @@ class ColumnGains:
         self._cell, self._gains = np.empty(n_columns, np.intp), np.empty(n_columns)
 
     @classmethod
-    def if_cheap(cls, state: State) -> "ColumnGains | None":
+    def if_cheap(cls, state: State) -> ColumnGains | None:
         """Return gains by column, unless they would need a large copy of the matrix."""
         found = in_column_order(state.problem.matrix, state.problem.extent)
         return cls(state, *found) if found else None

@@ -1,6 +1,6 @@
 """Making the training objects stand in better for new ones. The published search does not."""
 
-from dataclasses import replace
+from copy import replace
 
 import numpy as np
 

@@ -1,6 +1,7 @@
 """The input of a search: objects to classify (rows) against possible prototypes (columns)."""
 
-from dataclasses import dataclass, field, replace
+from copy import replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -51,7 +52,7 @@ class Problem:
         weight: Array | None = None,
         column_row: Array | None = None,
         name: str = "D",
-    ) -> "Problem":
+    ) -> Problem:
         """Check `matrix` and pose the problem. Without `column_row`, it is square."""
         extent = measure(matrix, name)
         if column_row is None:
@@ -116,11 +117,11 @@ class Problem:
         block[i, k] = self.self_distance[columns[k]]
         return block
 
-    def weighted(self, weight: Array) -> "Problem":
+    def weighted(self, weight: Array) -> Problem:
         """Return the problem under other weights. A weight of 0 takes an object out."""
         return replace(self, weight=weight / weight.mean())
 
-    def without(self, rows: Array) -> "Problem":
+    def without(self, rows: Array) -> Problem:
         """Return the problem with these rows taken out."""
         weight = self.weight.copy()
         weight[rows] = 0
@@ -130,7 +131,7 @@ class Problem:
         """Return a block of the matrix as the user gave it."""
         return take_block(self.matrix, rows, columns)
 
-    def narrowed(self, columns: Array) -> "Problem":
+    def narrowed(self, columns: Array) -> Problem:
         """Return the problem with a copy of only these columns."""
         return replace(
             self,

@@ -10,7 +10,7 @@ from mrglvq.model.rules import NearestRule, Rule
 from mrglvq.search.problem import Problem
 
 #: Called after every move.
-Tick = Callable[[], object]
+type Tick = Callable[[], object]
 
 
 class Recipe(NamedTuple):
@@ -55,7 +55,7 @@ class Recipe(NamedTuple):
         wanted = max(3 * n_classes, min(round(n_objects**0.5), 100), min(effective // 4, 16))
         return int(max(n_classes, min(wanted, n_objects // 2)))
 
-    def sized(self, codes: Array, weight: Array) -> "Recipe":
+    def sized(self, codes: Array, weight: Array) -> Recipe:
         """Return the recipe; if it has no size, with the default for these objects."""
         if np.any(self.size):
             return self

@@ -7,7 +7,7 @@ objects that promise to improve on the prototypes found so far. No entry is comp
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from copy import replace
 from typing import NamedTuple
 
 import numpy as np

@@ -43,7 +43,7 @@ class _Tile(NamedTuple):
     scratch: Array
 
     @classmethod
-    def empty(cls, columns: slice, n_slots: int, real: type) -> "_Tile":
+    def empty(cls, columns: slice, n_slots: int, real: type) -> _Tile:
         sums = np.zeros((n_slots + 4, columns.stop - columns.start), real)
         return cls(columns, sums[3:], np.zeros(n_slots + 1, bool), sums[:3])
 

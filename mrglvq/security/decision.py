@@ -1,26 +1,12 @@
 """What a rule makes of some objects' dissimilarities to the prototypes."""
 
-from collections.abc import Callable
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
 from mrglvq.checks import Array
 
 SMALLEST = float(np.finfo(np.float64).smallest_subnormal)
-
-
-class once:
-    """Like `functools.cached_property`, whose lock in Python 3.11 lets one thread run at a time."""
-
-    def __init__(self, method: Callable[[Any], Array]) -> None:
-        self._method, self.__doc__ = method, method.__doc__
-
-    def __get__(self, instance: Any, owner: type) -> Array:
-        if instance is None:
-            return self  # type: ignore[return-value]
-        value = vars(instance)[self._method.__name__] = self._method(instance)
-        return value
 
 
 class Decision:
@@ -43,22 +29,22 @@ class Decision:
     def __init__(self, distances: Array, prototype_codes: Array) -> None:
         self.distances, self.prototype_codes = distances, prototype_codes
 
-    @once
+    @cached_property
     def rows(self) -> Array:
         """0, 1, 2, ... for picking one entry from each row."""
         return np.arange(len(self.distances))
 
-    @once
+    @cached_property
     def winner(self) -> Array:
         """The nearest prototype."""
         return np.asarray(self.distances.argmin(axis=1))
 
-    @once
+    @cached_property
     def winner_distance(self) -> Array:
         """The dissimilarity to it."""
         return self.distances[self.rows, self.winner].astype(float)
 
-    @once
+    @cached_property
     def class_distances(self) -> Array:
         """A column per class: the dissimilarity to its nearest prototype."""
         # Column by column is several times faster than along each short row.
@@ -67,31 +53,31 @@ class Decision:
             np.minimum(nearest[code], column, out=nearest[code])
         return nearest.T
 
-    @once
+    @cached_property
     def code(self) -> Array:
         """The predicted class."""
         return self.prototype_codes[self.winner]
 
-    @once
+    @cached_property
     def _other_classes(self) -> Array:
         others = self.class_distances.copy("K")
         others[self.rows, self.code] = np.inf
         return others
 
-    @once
+    @cached_property
     def _halves(self) -> Array:
         # Halved, the sum of the largest floats does not overflow.
         own = self.class_distances[self.rows, self.code]
         return np.asarray(np.array([own, self._other_classes.min(axis=1)]) / 2)
 
-    @once
+    @cached_property
     def confidence(self) -> Array:
         """``(d- - d+) / (|d-| + |d+|)`` for the two best classes: 0 on the boundary, at most 1."""
         own, other = self._halves
         with np.errstate(invalid="ignore"):  # With one class there is no other.
             return np.asarray((other - own) / (abs(other) + abs(own) + SMALLEST))
 
-    @once
+    @cached_property
     def lead(self) -> Array:
         """A number that rises with the confidence and, once that is 1, with ``d- - d+``."""
         own, other = self._halves

@@ -43,7 +43,7 @@ class Sweep(NamedTuple):
     errors: Array
 
     @classmethod
-    def of(cls, verdicts: Verdicts) -> "Sweep":
+    def of(cls, verdicts: Verdicts) -> Sweep:
         """Rank marked verdicts by their security, and equal ones by their lead."""
         lead = np.zeros(len(verdicts.label)) if verdicts.lead is None else verdicts.lead
         order, weight = np.lexsort((-lead, -verdicts.security)), worth(verdicts)

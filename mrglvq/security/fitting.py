@@ -1,6 +1,6 @@
 """Fitting a calibration to labelled objects."""
 
-from dataclasses import replace
+from copy import replace
 from typing import NamedTuple
 
 import numpy as np

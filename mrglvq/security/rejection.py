@@ -3,7 +3,8 @@
 import numbers
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from copy import replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -238,7 +239,7 @@ class Reject:
         return False
 
 
-RejectLike = Reject | float | Mapping[Any, float] | None
+type RejectLike = Reject | float | Mapping[Any, float] | None
 
 
 def as_rule(reject: Reject | float | Mapping[Any, float]) -> Reject:

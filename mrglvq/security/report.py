@@ -1,7 +1,8 @@
 """Measuring a classifier that may abstain."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from copy import replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -1,7 +1,8 @@
 """Predictions together with how far each can be trusted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from copy import replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -45,12 +46,12 @@ class Verdicts:
     true_chance: Array | None = None
 
     @classmethod
-    def of(cls, fields: Sequence[Array]) -> "Verdicts":
+    def of(cls, fields: Sequence[Array]) -> Verdicts:
         """Return verdicts from the `fields` that `assess` gives."""
         label, winner, security, typicality, lead = fields
         return cls(label, winner, security, typicality, lead=lead)
 
-    def counting(self, weight: Array, group: Array | None) -> "Verdicts":
+    def counting(self, weight: Array, group: Array | None) -> Verdicts:
         """Return them with a `weight` and a `group` each, unless those make no difference."""
         is_grouped = group is not None and len(np.unique(group)) < len(group)
         return replace(
@@ -62,16 +63,16 @@ class Verdicts:
         """The share of right labels, if the true ones were given."""
         return float(np.average(np.asarray(self.correct, float), weights=self.weight))
 
-    def against(self, y: ArrayLike) -> "Verdicts":
+    def against(self, y: ArrayLike) -> Verdicts:
         """Return these verdicts, marked against the true labels `y`, of shape (n,)."""
         return replace(self, correct=self.label == checks.as_truth(y, self.label))
 
-    def take(self, rows: Array) -> "Verdicts":
+    def take(self, rows: Array) -> Verdicts:
         """Return the verdicts at `rows`, which are positions or a mask."""
         return replace(self, **{k: v[rows] for k, v in vars(self).items() if v is not None})
 
     @classmethod
-    def pooled(cls, parts: Sequence["Verdicts"]) -> "Verdicts":
+    def pooled(cls, parts: Sequence[Verdicts]) -> Verdicts:
         """Join several `parts`, one after the other."""
         names = [name for name, field in vars(parts[0]).items() if field is not None]
         return cls(**{name: np.concatenate([vars(part)[name] for part in parts]) for name in names})

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import replace
+from copy import replace
 
 import numpy as np
 
@@ -73,7 +73,7 @@ def on_held_out(
     examples = Examples(held.decision(kept), truth[rows], weight[rows])
     start = replace(model.calibration, fuzziness=fuzziness, ceiling=None, priors=None)
     held.share(calibration := with_memberships(start, examples, class_weight))
-    return model.changed(calibration=calibration)
+    return replace(model, calibration=calibration)
 
 
 def cells(decision: Decision, truth: Array, history: list[float]) -> Record:

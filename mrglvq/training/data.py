@@ -1,6 +1,6 @@
 """Checking the training data, and lining up its labels and weights."""
 
-from dataclasses import replace
+from copy import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,7 +46,7 @@ class TrainingSet(NamedTuple):
         """Each object's weight in the search."""
         return np.asarray(self.sample_weight * self.class_weight[self.labels.codes])
 
-    def weighted(self, X: Any, sample_weight: Any, class_weight: Any) -> "TrainingSet":
+    def weighted(self, X: Any, sample_weight: Any, class_weight: Any) -> TrainingSet:
         """Return the data with these weights, which are matched to `X` like labels."""
         weight = self.sample_weight
         if sample_weight is not None:
@@ -55,11 +55,11 @@ class TrainingSet(NamedTuple):
         factors = checks.class_factors(class_weight, self.labels, weight)
         return self._replace(sample_weight=weight, class_weight=factors)
 
-    def grouped(self, X: Any, groups: Any) -> "TrainingSet":
+    def grouped(self, X: Any, groups: Any) -> TrainingSet:
         """Return the data with these groups, which are matched to `X` like labels."""
         return self._replace(groups=ids.group_codes(groups, X, len(self.values), self.ids))
 
-    def with_fitted_metric(self) -> "TrainingSet":
+    def with_fitted_metric(self) -> TrainingSet:
         """Fix what the metric learns from the objects that count."""
         if self.input.metric is None or not self.input.metric.takes_vectors:
             return self

@@ -1,6 +1,6 @@
 """The steps of a fit: pose the problem, settle the size, search, calibrate and hold out."""
 
-from dataclasses import replace
+from copy import replace
 from typing import Any
 
 import numpy as np
@@ -67,7 +67,7 @@ class Fit:
         # Objects flatter a rule that was weighed on them, or on others of their group.
         is_flattered = recipe.search == "relational" or data.groups is not None
         model = (self._from_folds if is_flattered else self._from_training)(posed, recipe, start)
-        return model.changed(record=replace(model.record, **self._record)).rejecting(
+        return replace(model, record=replace(model.record, **self._record)).rejecting(
             settings.reject
         )
 
@@ -164,7 +164,7 @@ class Fit:
         )
         folds = self._record["folds"] = np.full(len(problem.rows), -1)
         folds[held.rows[typical]] = held.fold[typical]
-        return model.changed(held_out=verdicts)
+        return replace(model, held_out=verdicts)
 
 
 def train(settings: Settings, data: TrainingSet) -> Model:

@@ -1,6 +1,6 @@
 """A search problem together with the data behind it, and the model of its result."""
 
-from dataclasses import replace
+from copy import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -63,7 +63,7 @@ class Posed(NamedTuple):
     typical: Array
 
     @classmethod
-    def of_matrix(cls, data: TrainingSet, name: str = "X") -> "Posed":
+    def of_matrix(cls, data: TrainingSet, name: str = "X") -> Posed:
         """Pose the problem on a matrix, in place."""
         problem = Problem.of(data.values, data.labels.codes, data.weight, name=name)
         check_direction(problem, data, name)

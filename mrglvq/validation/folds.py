@@ -33,7 +33,7 @@ class Deck(NamedTuple):
     groups: Array | None
 
     @classmethod
-    def of_problem(cls, problem: Problem, classes: Array) -> "Deck":
+    def of_problem(cls, problem: Problem, classes: Array) -> Deck:
         """Describe the rows of a problem."""
         matrix, candidate = problem.matrix, np.zeros(len(problem.rows), bool)
         candidate[problem.column_row[problem.eligible]] = True
@@ -54,12 +54,12 @@ class Deck(NamedTuple):
         return cls(labels, problem.weight, candidate, first, order, problem.groups)
 
     @classmethod
-    def of_vectors(cls, X: Array, labels: Labels, groups: Array | None) -> "Deck":
+    def of_vectors(cls, X: Array, labels: Labels, groups: Array | None) -> Deck:
         """Describe feature vectors."""
         _, firsts, kind = np.unique(X, axis=0, return_index=True, return_inverse=True)
         return cls(labels, np.ones(len(X)), np.ones(len(X), bool), firsts[kind], kind, groups)
 
-    def among(self, rows: Array) -> "Deck":
+    def among(self, rows: Array) -> Deck:
         """Return the deck of only these rows."""
         weight = np.zeros(len(self.weight))
         weight[rows] = self.weight[rows]

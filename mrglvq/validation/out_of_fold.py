@@ -1,7 +1,7 @@
 """The one loop over folds: each object is decided by a model that did not see it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from copy import replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from mrglvq.security.decision import Decision
 from mrglvq.security.verdicts import marked
 
 #: Trains without some rows. Returns its decision on those, and its calibration.
-Learner = Callable[[Array], tuple[Decision, Calibration]]
+type Learner = Callable[[Array], tuple[Decision, Calibration]]
 
 
 class OutOfFold:

@@ -40,7 +40,7 @@ class Validation(NamedTuple):
     @classmethod
     def of(
         cls, problem: Problem, classes: Array, n_folds: int, seed: int, tick: Tick
-    ) -> "Validation":
+    ) -> Validation:
         """Deal the folds."""
         deck = Deck.of_problem(problem, classes)
         return cls(problem, deck.deal(n_folds, seed), deck.units(), seed, tick)

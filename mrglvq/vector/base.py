@@ -3,7 +3,8 @@
 import warnings
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, replace
+from copy import replace
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -136,7 +137,7 @@ class VectorClassifier(SecuritySettings, PrototypeClassifier):
             if subjects is not None and self.fuzziness == "auto":
                 weights = deck.weight, np.ones(len(labels.classes))
                 model = calibrating.on_held_out(model, held, labels.codes, *weights, None)
-            model = model.changed(held_out=held.verdicts(*labels, deck.weight, deck.units()))
+            model = replace(model, held_out=held.verdicts(*labels, deck.weight, deck.units()))
         self.model_ = model.rejecting(self.reject)
         return self
 
@@ -168,7 +169,7 @@ class VectorClassifier(SecuritySettings, PrototypeClassifier):
         )
         record = calibrating.cells(decision, labels.codes, history)
         record = replace(record, n_iterations=len(history), converged=bool(converged))
-        return model.changed(calibration=calibration, record=record), decision
+        return replace(model, calibration=calibration, record=record), decision
 
 
 def _decide(model: Model, vectors: Array) -> Decision:

@@ -1,5 +1,6 @@
 """Fuzzy c-means clustering (Bezdek, 1981)."""
 
+from copy import replace
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
@@ -98,7 +99,7 @@ class FuzzyCMeans(ClusterMixin, ModelEstimator):
             before, U = U, model.answer(source, calibration.memberships)
             steps, converged = steps + 1, bool(np.abs(U - before).max() < self.tol)
         record = Record(n_iterations=steps, converged=converged, assignments=U.argmax(axis=1))
-        self.model_ = model.changed(record=record)
+        self.model_ = replace(model, record=record)
         if not converged:
             warn_unconverged(self)
         return self

@@ -10,7 +10,7 @@ import numpy as np
 
 from mrglvq.checks import Array
 
-Pullback = Callable[[Array], list[Array]]
+type Pullback = Callable[[Array], list[Array]]
 
 
 def _squares(X: Array, W: Array) -> Array:

@@ -11,7 +11,7 @@ from mrglvq.runtime.threads import slices, spread
 from mrglvq.vector.distances import squared_distances
 
 #: Takes distances and targets, and returns the summed cost and its gradient.
-Cost = Callable[[Array, Array], tuple[float, Array]]
+type Cost = Callable[[Array, Array], tuple[float, Array]]
 #: Objects per block. A block's distances and gradients stay in the processor's cache.
 _BLOCK = 2048
 #: Training has converged when this many iterations together gain less than the tolerance.
