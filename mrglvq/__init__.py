@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from mrglvq.security.rejection import Reject
     from mrglvq.training.calibrating import NoSkillWarning
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "MRGLVQClassifier",
     "MedianRelationalGLVQ",

@@ -157,6 +157,25 @@ class TestFormat1:
         assert clf.relevance_matrix_.tolist() == [[pytest.approx(1)]]
 
 
+@pytest.mark.parametrize(
+    ("file", "metric", "new", "distances"),
+    [
+        ("format_1/sokalmichener", "rogerstanimoto", [1, 1, 0, 0, 0], [2 / 6, 6 / 8]),
+        ("format_2/sokalmichener", "rogerstanimoto", [1, 1, 0, 0, 0], [2 / 6, 6 / 8]),
+        ("format_2/projected", "projected", [1, 1, 0, 0, 0], [1, 3]),
+        ("format_2/nan_euclidean", "nan_euclidean", [1e7 + 1.3], [1, 2]),
+    ],
+)
+def test_a_model_outlives_the_name_or_the_rounding_of_its_metric(
+    file, metric, new, distances, path
+):
+    save_model(migrated := load_model(DATA / f"{file}.json"), path)
+    for clf in migrated, load_model(path):
+        assert clf.metric == metric
+        assert clf.prototype_distances([new])[0] == pytest.approx(distances)
+        assert clf.predict([new]).tolist() == ["a"]
+
+
 def test_a_file_that_a_json_tool_has_reformatted(tmp_path):
     original = DATA / "format_1/estimator.json"
     tidy = json.dumps(json.loads(original.read_text()), indent=2, sort_keys=True)

@@ -9,9 +9,9 @@ import numpy as np
 
 from mrglvq.checks import Array
 
-_COMPILED = {"cosine", "euclidean", "jaccard", "sqeuclidean"}
+_COMPILED = {"cosine", "euclidean", "jaccard", "jensenshannon", "sqeuclidean"}
 _IGNORE_ZEROS = _COMPILED | {"braycurtis", "canberra", "chebyshev", "cityblock", "dice"}
-_IGNORE_ZEROS |= {"jensenshannon", "minkowski", "sokalsneath"}
+_IGNORE_ZEROS |= {"minkowski", "sokalsneath"}
 
 
 class NamedMetric(NamedTuple):
@@ -50,10 +50,10 @@ def _scipy(name: str, objects: Array, prototypes: Array, **options: Any) -> Any:
     return cdist(objects, prototypes, name, **options)
 
 
-def _sklearn(name: str, objects: Array, prototypes: Array, **options: Any) -> Any:
-    from sklearn.metrics import pairwise_distances
+def _haversine(objects: Array, prototypes: Array) -> Any:
+    from sklearn.metrics.pairwise import haversine_distances
 
-    return pairwise_distances(objects, prototypes, metric=name, **options)
+    return haversine_distances(objects, prototypes)
 
 
 def _flags(name: str, objects: Array, prototypes: Array, **options: Any) -> Any:
@@ -67,6 +67,12 @@ def _compiled(name: str, objects: Array, prototypes: Array, **options: Any) -> A
     from mrglvq.dissimilarity import kernels
 
     return getattr(kernels, name)(objects, prototypes)
+
+
+def _nan_euclidean(objects: Array, prototypes: Array, **options: Any) -> Any:
+    from mrglvq.dissimilarity.kernels import nan_euclidean
+
+    return nan_euclidean(objects, prototypes, **options)
 
 
 def _dtw(objects: list[Array], prototypes: list[Array], window: int | None = None) -> Any:
@@ -114,7 +120,8 @@ def _projected(objects: Array, prototypes: Array, omega: Array | None = None) ->
 
 
 def _variances(X: Array) -> dict[str, Any]:
-    variances = np.var(X, axis=0, ddof=1)
+    # numpy would add up single precision in single precision, which many rows ruin.
+    variances = np.var(X, axis=0, ddof=1, dtype=float)
     return {"V": np.where(variances > 0, variances, 1)}
 
 
@@ -122,7 +129,11 @@ def _inverse_covariance(X: Array) -> dict[str, Any]:
     # Inverted as a correlation, so that a feature in large units does not drown the others.
     spread = np.sqrt(_variances(X)["V"])
     correlation = np.atleast_2d(np.cov(X / spread, rowvar=False))
-    return {"VI": np.linalg.pinv(correlation, 1e-12, hermitian=True) / np.outer(spread, spread)}
+    inverse = np.linalg.pinv(correlation, 1e-12, hermitian=True)
+    # With collinear features, a squared distance of 0 may be rounded to below it, and scipy
+    # takes the root of that. The diagonal is raised by more than rounding can take away.
+    inverse[np.diag_indices_from(inverse)] *= 1 + 2 * inverse.size * np.finfo(float).eps
+    return {"VI": inverse / np.outer(spread, spread)}
 
 
 def _from_scipy(name: str, aliases: str = "", **facts: Any) -> dict[str, NamedMetric]:
@@ -132,7 +143,8 @@ def _from_scipy(name: str, aliases: str = "", **facts: Any) -> dict[str, NamedMe
     return {name: NamedMetric(compute, **facts)}
 
 
-METRICS = {
+#: The metrics that users can name.
+OFFERED = {
     **_from_scipy("braycurtis", takes="directions"),
     **_from_scipy("canberra"),
     **_from_scipy("chebyshev", "chebychev cheby cheb ch"),
@@ -141,40 +153,36 @@ METRICS = {
     **_from_scipy("cosine", "cos", takes="directions", has_powers=True),
     **_from_scipy("euclidean", "l2 euclid eu e", has_powers=True),
     **_from_scipy("hamming", "matching hamm ha h"),
-    **_from_scipy("jensenshannon", "js", takes="counts", is_symmetric=False),
+    **_from_scipy("jensenshannon", "js", takes="counts"),
     **_from_scipy("mahalanobis", "mahal mah", learn=_inverse_covariance, has_powers=True),
     **_from_scipy("minkowski", "pnorm mi m", has_powers=True),
     **_from_scipy("seuclidean", "se s", learn=_variances, has_powers=True),
     **_from_scipy("sqeuclidean", "sqeuclid sqe", has_powers=True),
     **_from_scipy("dice", takes="flags"),
     **_from_scipy("jaccard", "tanimoto jacc ja j", takes="flags"),
-    **_from_scipy("kulczynski1", takes="flags"),
     **_from_scipy("rogerstanimoto", takes="flags"),
     **_from_scipy("russellrao", takes="flags"),
-    **_from_scipy("sokalmichener", takes="flags"),
     **_from_scipy("sokalsneath", takes="flags"),
     **_from_scipy("yule", takes="flags"),
-    "haversine": NamedMetric(partial(_sklearn, "haversine"), is_symmetric=False),
-    "nan_euclidean": NamedMetric(
-        partial(_sklearn, "nan_euclidean"), "vectors with gaps", has_powers=True, is_symmetric=False
-    ),
+    "haversine": NamedMetric(_haversine, is_symmetric=False),
+    "nan_euclidean": NamedMetric(_nan_euclidean, "vectors with gaps", has_powers=True),
     "kl": NamedMetric(_kl, "counts", is_symmetric=False),
     "dtw": NamedMetric(_dtw, "series"),
     "levenshtein": NamedMetric(partial(_levenshtein, "distance"), "texts"),
     "normalized_levenshtein": NamedMetric(
         partial(_levenshtein, "normalized_distance"), "texts", ("normalised_levenshtein",)
     ),
-    # That of the vector models.
-    "projected": NamedMetric(_projected, has_powers=True, is_symmetric=False),
 }
-_NAMES = {alias: name for name, metric in METRICS.items() for alias in (name, *metric.aliases)}
+#: Those, and the one that the vector models learn.
+METRICS = OFFERED | {"projected": NamedMetric(_projected, has_powers=True, is_symmetric=False)}
+_NAMES = {alias: name for name, metric in OFFERED.items() for alias in (name, *metric.aliases)}
 
 
 def canonical_name(name: str) -> str:
     """Return the name in the table for one of its aliases, in any letter case."""
     if name.lower() not in _NAMES:
         raise ValueError(
-            f"There is no metric {name!r}. The names are {', '.join(sorted(METRICS))}."
+            f"There is no metric {name!r}. The names are {', '.join(sorted(OFFERED))}."
         )
     return _NAMES[name.lower()]
 

@@ -9,7 +9,7 @@ import numpy as np
 from mrglvq import checks
 from mrglvq.checks import Array
 from mrglvq.dissimilarity.metric import Metric
-from mrglvq.model import schema
+from mrglvq.model import metric_names, schema
 from mrglvq.model.fitted import Model
 from mrglvq.model.java_model import with_java_getters
 from mrglvq.model.parts import Input, Prototypes, Record, SizeCurve
@@ -63,15 +63,15 @@ def _rule(part: schema.NearestRule | schema.RelationalRule, prototypes: Prototyp
     return RelationalRule(Scale(part.low, part.unit, part.cap), *tables)
 
 
-def _input(part: schema.Input, prototypes: Prototypes) -> Input:
+def _input(part: schema.Input, prototypes: Prototypes, written_by: str) -> Input:
     metric = probes = None
     if part.metric is not None:
         name, options = part.metric.name, decode(part.metric.options)
         _need(options is None or isinstance(options, dict), "input.metric.options")
-        metric = Metric(
-            name if name is None else Metric.of(name).measure, options, part.metric.unit
-        )
-        probes = _array(part.metric.probes, float, len(prototypes.codes), "input.metric.probes")
+        measure = None if name is None else metric_names.in_table(name)
+        metric = Metric(measure, options, part.metric.unit)
+        if metric_names.has_exact_probes(measure, written_by):
+            probes = _array(part.metric.probes, float, len(prototypes.codes), "input.metric.probes")
         if metric.is_named:
             objects = metric.checked(prototypes.objects)
             width = objects.shape[1] if metric.takes_vectors else None
@@ -150,7 +150,7 @@ def to_model(document: schema.Document) -> Model:
     model = Model(
         prototypes=prototypes,
         rule=_rule(document.rule, prototypes),
-        input=_input(document.input, prototypes),
+        input=_input(document.input, prototypes, document.written_by),
         calibration=_calibration(document.calibration, prototypes),
         held_out=None if held_out is None else _held_out(held_out, prototypes.classes),
         reject=reject,
@@ -168,5 +168,7 @@ def to_parameters(estimator: schema.Estimator, model: Model) -> dict[str, Any]:
     is_weighed = isinstance(model.rule, RelationalRule)
     _need(is_weighed == (estimator.kind == "RelationalClassifier"), "estimator.kind")
     parameters = {name: decode(value) for name, value in estimator.parameters.items()}
+    if isinstance(parameters.get("metric"), str):
+        parameters["metric"] = metric_names.successor(parameters["metric"])
     checks.check_parameters(parameters)
     return parameters

@@ -7,7 +7,7 @@ import numpy as np
 
 from mrglvq import checks
 from mrglvq.dissimilarity.metric import Metric
-from mrglvq.model import schema
+from mrglvq.model import metric_names, schema
 from mrglvq.model.encoding import to_document
 from mrglvq.model.fitted import Model
 from mrglvq.model.java_model import MedianRelationalGLVQModel
@@ -47,7 +47,8 @@ def _median(parameters: dict[str, Any], fitted: dict[str, Any]) -> Model:
         return replace(model, calibration=calibration)
     metric, objects = Metric(None, fitted.get("metric_params_")), fitted.get("prototypes_")
     if name is not None:  # Under an alias, scipy's estimates were not fixed in training.
-        metric = replace(Metric.of(name, metric.options).fitted(objects), unit=1.0)
+        metric = Metric.of(metric_names.successor(name), metric.options)
+        metric = replace(metric.fitted(objects), unit=1.0)
     takes = replace(model.input, metric=metric, **_features(fitted if name else {}))
     prototypes = replace(model.prototypes, objects=objects)
     return replace(model, calibration=calibration, input=takes, prototypes=prototypes)
