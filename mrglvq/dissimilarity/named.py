@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mrglvq.checks import Array
+from mrglvq.runtime.blas import one_blas_thread
 
 _COMPILED = {"cosine", "euclidean", "jaccard", "jensenshannon", "sqeuclidean"}
 _IGNORE_ZEROS = _COMPILED | {"braycurtis", "canberra", "chebyshev", "cityblock", "dice"}
@@ -106,6 +107,7 @@ def _kl(objects: Array, prototypes: Array, smoothing: float = 1e-3) -> Any:
     return np.maximum(np.einsum("ik,ik->i", p, log_p)[:, None] - cross, 0)
 
 
+@one_blas_thread()
 def _projected(objects: Array, prototypes: Array, omega: Array | None = None) -> Any:
     """Return ``|Omega (x - w)|^2``, with no `omega`, one for all prototypes or one for each.
 
@@ -125,6 +127,7 @@ def _variances(X: Array) -> dict[str, Any]:
     return {"V": np.where(variances > 0, variances, 1)}
 
 
+@one_blas_thread()
 def _inverse_covariance(X: Array) -> dict[str, Any]:
     # Inverted as a correlation, so that a feature in large units does not drown the others.
     spread = np.sqrt(_variances(X)["V"])

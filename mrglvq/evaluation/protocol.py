@@ -18,6 +18,7 @@ from mrglvq.evaluation.result import Evaluation
 from mrglvq.evaluation.scores import Scores, score
 from mrglvq.evaluation.splits import Split, splits
 from mrglvq.model.fitted import Model
+from mrglvq.runtime.threads import free_core
 from mrglvq.security import Report, Thresholds, Verdicts
 from mrglvq.security.calibration import Calibration
 from mrglvq.security.decision import Decision
@@ -74,7 +75,8 @@ def evaluate(
     )
     methods: dict[str, _Method] = {name: partial(study.run, one) for name, one in ours.items()}
     others, notes = _baselines(study)
-    runs = {name: _Run(study, folds, method) for name, method in (methods | others).items()}
+    with free_core():
+        runs = {name: _Run(study, folds, method) for name, method in (methods | others).items()}
     return _result(study, folds, runs, notes)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mrglvq.checks import Array
+from mrglvq.runtime.blas import one_blas_thread
 from mrglvq.security.decision import Decision
 
 #: Added before the logarithm, in units of the typical dissimilarity.
@@ -90,7 +91,9 @@ class RelationalDecision(Decision):
     @cached_property
     def logarithms(self) -> Array:
         """Those of the class distances."""
-        return np.asarray(np.tensordot(self._terms, self._rule.weights) + self._rule.constants)
+        with one_blas_thread():
+            sums = np.tensordot(self._terms, self._rule.weights)
+        return np.asarray(sums + self._rule.constants)
 
     @cached_property
     def class_distances(self) -> Array:

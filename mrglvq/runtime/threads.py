@@ -8,15 +8,25 @@ import itertools
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from typing import Any
+from contextlib import contextmanager, nullcontext
+
+from mrglvq.runtime import blas
 
 #: Jobs of fewer matrix entries than this finish before a second thread wakes up.
 WORTH_A_THREAD = 250_000
 #: Matrix entries per kernel call. Ctrl-C waits for the call to return.
 ENTRIES_PER_CALL = 1 << 24
-_helper = threading.local()
+
+
+class _ThisThread(threading.local):
+    has_core = False
+    #: In a helping thread, this is set when its caller has given up.
+    abandoned: threading.Event | None = None
+
+
+_this_thread = _ThisThread()
 
 
 @functools.cache
@@ -34,26 +44,40 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(thread_count(), thread_name_prefix="mrglvq")
 
 
+@functools.cache
+def _cores() -> threading.Semaphore:
+    return threading.Semaphore(thread_count())
+
+
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
+    os.register_at_fork(after_in_child=_cores.cache_clear)
 
 
-@functools.cache
-def _blas() -> Any:
-    import scipy.linalg  # noqa: F401  # It brings a second BLAS, which the controller must see.
-    from threadpoolctl import ThreadpoolController
+@contextmanager
+def free_core(wait: bool = True) -> Iterator[bool]:
+    """Take one of the cores for this thread, unless it has one. Yield whether it got one.
 
-    return ThreadpoolController()
-
-
-def one_blas_thread() -> Any:
-    """Return a context in which rounding does not depend on the machine's thread count."""
-    return _blas().limit(limits=1, user_api="blas")
+    Work of many short numpy calls gets slower when more threads than cores compete for the GIL.
+    """
+    if _this_thread.has_core:
+        yield True
+        return
+    cores = _cores()
+    if not cores.acquire(blocking=wait):
+        yield False
+        return
+    try:
+        _this_thread.has_core = True
+        yield True
+    finally:
+        _this_thread.has_core = False
+        cores.release()
 
 
 def stop_if_abandoned() -> None:
     """In a long task on a helping thread, give up if the caller has, say after Ctrl-C."""
-    if hasattr(_helper, "abandoned") and _helper.abandoned.is_set():
+    if _this_thread.abandoned is not None and _this_thread.abandoned.is_set():
         raise CancelledError
 
 
@@ -74,9 +98,14 @@ def spread[Task, Result](
         finally:
             deque(waiting, maxlen=0)  # After an error or Ctrl-C, the other threads stop too.
 
+    # Some builds of BLAS have a setting per thread, so a helper takes on its caller's limit.
+    limit = blas.one_blas_thread if blas.is_limited() else nullcontext
+
     def help_out() -> None:
-        _helper.abandoned = abandoned
-        work()
+        _this_thread.abandoned = abandoned
+        with free_core(wait=False) as is_free, limit():
+            if is_free:  # Otherwise other fits keep every core busy, and the caller works alone.
+                work()
 
     futures = [_pool().submit(help_out) for _ in range(helpers)]
     try:

@@ -12,7 +12,8 @@ import numpy as np
 
 from mrglvq.checks import Array
 from mrglvq.dissimilarity.matrix import Extent, read_only
-from mrglvq.runtime.threads import one_blas_thread, slices
+from mrglvq.runtime.blas import one_blas_thread
+from mrglvq.runtime.threads import slices
 from mrglvq.search.problem import Problem
 from mrglvq.search.recipe import Result
 from mrglvq.search.state import State

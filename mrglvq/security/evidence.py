@@ -19,7 +19,7 @@ def worth(verdicts: Verdicts) -> Array:
     Unequal weights are worth less (Kish), and so are groups whose errors come together.
     """
     weight = np.ones(len(verdicts.label)) if verdicts.weight is None else verdicts.weight
-    weight = weight * (weight.sum() / (weight @ weight))
+    weight = weight * (weight.sum() / np.square(weight).sum())
     if verdicts.group is None:
         return np.asarray(weight)
     group = np.unique(verdicts.group, return_inverse=True)[1]
@@ -28,9 +28,10 @@ def worth(verdicts: Verdicts) -> Array:
         weight * (np.asarray(verdicts.correct) - verdicts.accuracy),
     )
     effect = size = len(group) / n_groups  # With nothing to measure, a group counts as one object.
-    if surprise @ surprise > 1e-12 and n_groups > 1:
+    apart = np.square(surprise).sum()
+    if apart > 1e-12 and n_groups > 1:
         together = np.square(np.bincount(group, surprise)).sum() * n_groups / (n_groups - 1)
-        effect = np.clip(together / (surprise @ surprise), 1, max(size, 1))
+        effect = np.clip(together / apart, 1, max(size, 1))
     return np.asarray(weight / effect)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mrglvq.checks import Array
+from mrglvq.runtime.blas import one_blas_thread
 from mrglvq.security.calibration import Calibration
 from mrglvq.security.decision import Decision
 
@@ -86,6 +87,7 @@ def with_fuzziness(
     return replace(start, fuzziness=1 + (1 if start.squared else 2) / power)
 
 
+@one_blas_thread()
 def with_priors(start: Calibration, examples: Examples, class_weight: Array) -> Calibration:
     """Undo the `class_weight`, so that each class's chances add up to its true share."""
     decision, truth, weight = examples

@@ -11,6 +11,7 @@ from mrglvq.dissimilarity.metric import Metric, Pairs
 from mrglvq.dissimilarity.source import Computed
 from mrglvq.model.fitted import Model
 from mrglvq.runtime.progress import Progress
+from mrglvq.runtime.threads import free_core
 from mrglvq.search.choice import choose
 from mrglvq.search.preparation import prepared
 from mrglvq.search.problem import Problem
@@ -66,10 +67,11 @@ class Fit:
         start = Calibration(fuzziness, bool(settings.squared))
         # Objects flatter a rule that was weighed on them, or on others of their group.
         is_flattered = recipe.search == "relational" or data.groups is not None
-        model = (self._from_folds if is_flattered else self._from_training)(posed, recipe, start)
-        return replace(model, record=replace(model.record, **self._record)).rejecting(
-            settings.reject
-        )
+        finish = self._from_folds if is_flattered else self._from_training
+        with free_core():
+            model = finish(posed, recipe, start)
+        record = replace(model.record, **self._record)
+        return replace(model, record=record).rejecting(settings.reject)
 
     def _from_training(self, posed: Posed, recipe: Recipe, start: Calibration) -> Model:
         """Calibrate each model on its own training objects."""

@@ -76,7 +76,7 @@ class Validation(NamedTuple):
         # The standard error of a mean over independent units, such as groups.
         units = np.unique(self.units[rows], return_inverse=True)[1]
         offsets = weight * (right - accuracy[:, None]) / weight.sum()
-        errors = [np.linalg.norm(np.bincount(units, offset)) for offset in offsets]
+        errors = [math.hypot(*np.bincount(units, offset)) for offset in offsets]
         return SizeCurve(sizes, accuracy, np.array(errors))
 
     def _predictions(self, recipe: Recipe, sizes: list[int], rows: Array) -> Iterator[Array]:

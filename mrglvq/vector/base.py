@@ -18,7 +18,8 @@ from mrglvq.dissimilarity.metric import Metric
 from mrglvq.estimators.base import PrototypeClassifier, check_targets, view
 from mrglvq.model.fitted import Model
 from mrglvq.model.parts import Input, Prototypes
-from mrglvq.runtime.threads import one_blas_thread
+from mrglvq.runtime.blas import one_blas_thread
+from mrglvq.runtime.threads import free_core
 from mrglvq.search.neural_gas import relational_neural_gas
 from mrglvq.security.calibration import Calibration
 from mrglvq.security.decision import Decision
@@ -151,7 +152,7 @@ class VectorClassifier(SecuritySettings, PrototypeClassifier):
         centred = np.ascontiguousarray(X / unit)
         centred -= (centre := centred.mean(axis=0))
         # The products are small. Threads over blocks of objects do better than BLAS's own.
-        with one_blas_thread():
+        with free_core(), one_blas_thread():
             W = [spread_out(centred[labels.codes == c], K, generator) for c, K in enumerate(shares)]
             start = Prototypes(labels.classes, codes, objects=np.vstack(W))
             (moved, *omega), history, converged = self._train(centred, targets, start, unit)

@@ -13,6 +13,7 @@ from mrglvq.checks import Array, Seed
 from mrglvq.estimators.base import ModelEstimator, view
 from mrglvq.model.fitted import Model
 from mrglvq.model.parts import Prototypes, Record
+from mrglvq.runtime.blas import one_blas_thread
 from mrglvq.security.calibration import FUZZINESS, Calibration, as_fuzziness
 from mrglvq.vector.base import checked_vectors, spread_out, warn_unconverged
 
@@ -66,6 +67,7 @@ class FuzzyCMeans(ClusterMixin, ModelEstimator):
     n_iter_ = view("record.n_iterations")
     converged_ = view("record.converged")
 
+    @one_blas_thread()
     def fit(self, X: Any, y: None = None) -> Self:
         """Alternate between centres and memberships until the memberships settle.
 

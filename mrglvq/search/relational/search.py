@@ -5,8 +5,9 @@ from scipy.linalg import solve
 
 from mrglvq.checks import Array
 from mrglvq.model.rules import RelationalRule, Scale
+from mrglvq.runtime.blas import one_blas_thread
 from mrglvq.runtime.memory import check_memory
-from mrglvq.runtime.threads import one_blas_thread, row_blocks
+from mrglvq.runtime.threads import free_core, row_blocks
 from mrglvq.search.problem import Problem
 from mrglvq.search.recipe import Recipe, Result, Tick
 from mrglvq.search.relational.features import Features, scale_of
@@ -82,7 +83,7 @@ def search(problem: Problem, recipe: Recipe, generator: np.random.Generator, tic
         f"Weighing {size:,} prototypes on {len(rows):,} objects",
         "Ask for fewer prototypes.",
     )
-    with one_blas_thread():
+    with free_core(), one_blas_thread():
         if recipe.start is not None and recipe.beta is not None:
             return _weigh(problem, recipe.start, scale, recipe.beta, tick)
         if width < len(pool):
