@@ -7,18 +7,53 @@ import threading
 import time
 from concurrent.futures import CancelledError
 
+import proclimits
 import pytest
 
 from mrglvq.cli import commands, main
 from mrglvq.runtime import memory, threads
 
 
-@pytest.mark.parametrize(("limit", "fits"), [("600000000", False), ("max", True)])
-def test_a_containers_memory_limit(limit, fits, tmp_path, monkeypatch):
-    (tmp_path / "memory.max").write_text(limit + "\n")
-    (tmp_path / "memory.stat").write_text("anon 400000000\nfile 100\n")
-    monkeypatch.setattr(memory, "_CGROUP", tmp_path)
-    assert memory.has_memory(300_000_000) == fits
+#: By version of cgroups: its mount, a process's entry, its files, and its word for no limit.
+CGROUPS = {
+    1: ("cgroup cgroup rw,memory", "4:memory:", "limit_in_bytes", "usage_in_bytes", 2**63 - 4096),
+    2: ("cgroup2 cgroup2 rw", "0::", "max", "current", "max"),
+}
+
+
+@pytest.fixture(params=CGROUPS)
+def limit_at(request, tmp_path, monkeypatch):
+    """Return a function that limits a level above this process, which is in /job/step.
+
+    The limit is 900 MB. Of that, 400 MB are in use and 300 MB hold the cache of files.
+    """
+    mount, entry, limit_file, usage_file, unlimited = CGROUPS[request.param]
+    root, total = tmp_path / "cgroup", "total_" if request.param == 1 else ""
+    (root / "job/step").mkdir(parents=True)
+    (tmp_path / "mounts").write_text(f"40 36 0:36 / {root} rw - {mount}\n")
+    (tmp_path / "entries").write_text(f"{entry}/job/step\n")
+    monkeypatch.setattr("proclimits._cgroup._PROC_SELF_MOUNTINFO", tmp_path / "mounts")
+    monkeypatch.setattr("proclimits._cgroup._PROC_SELF_CGROUP", tmp_path / "entries")
+
+    def set_limit(limited):
+        for level in "", "job", "job/step":
+            limit = 900_000_000 if level == limited else unlimited
+            cache = f"{total}active_file 200000000\n{total}inactive_file 100000000\n"
+            (root / level / f"memory.{limit_file}").write_text(f"{limit}\n")
+            (root / level / f"memory.{usage_file}").write_text("700000000\n")
+            (root / level / "memory.stat").write_text(cache)
+        proclimits.clear_cache()
+
+    yield set_limit
+    proclimits.clear_cache()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs cgroups")
+@pytest.mark.parametrize("level", ["", "job", "job/step", None])
+def test_the_memory_limit_of_a_container_or_batch_job(level, limit_at):
+    limit_at(level)
+    assert memory.has_memory(500_000_000)
+    assert memory.has_memory(500_000_001) == (level is None)
 
 
 def test_running_out_of_memory_has_a_message(monkeypatch, capsys):

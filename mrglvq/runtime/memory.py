@@ -1,25 +1,30 @@
 """Refusing jobs that cannot fit in memory, before they start."""
 
-import contextlib
 from pathlib import Path
 
-_CGROUP = Path("/sys/fs/cgroup")
-#: A container's limit, its statistics, and the entry for what cannot be paged out: v2 and v1.
-_LIMITS = [
-    ("memory.max", "memory.stat", "anon"),
-    ("memory/memory.limit_in_bytes", "memory/memory.stat", "total_rss"),
-]
+
+def _active_file_cache(cgroup: Path) -> int:
+    """Return the bytes of files that were read again lately, as a matrix on disk is."""
+    statistics = cgroup / "memory.stat"
+    if not statistics.exists():  # A Windows job is not charged for them.
+        return 0
+    counts = dict(map(str.split, statistics.read_text().splitlines()))
+    # The first version of cgroups counts the groups below only in its totals.
+    return int(counts.get("total_active_file", counts.get("active_file", 0)))
 
 
 def _free_memory() -> int:
+    """Return what the machine has free, or less under the limit of a container or batch job."""
+    import proclimits
     import psutil
 
-    free = int(psutil.virtual_memory().available)
-    for limit, statistics, held in _LIMITS:
-        with contextlib.suppress(OSError, ValueError, KeyError):  # There is no such limit.
-            used = dict(map(str.split, (_CGROUP / statistics).read_text().splitlines()))[held]
-            free = min(free, int((_CGROUP / limit).read_text()) - int(used))
-    return free
+    on_machine = int(psutil.virtual_memory().available)
+    limits = proclimits.describe()
+    if limits.memory_budget is None:
+        return on_machine
+    # proclimits counts that cache as used, but the kernel gives it up to whoever needs memory.
+    cache = _active_file_cache(Path(str(limits.memory_limit_level)))
+    return min(on_machine, limits.memory_budget.available + cache)
 
 
 def has_memory(needed: int) -> bool:
