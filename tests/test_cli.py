@@ -138,7 +138,7 @@ def test_evaluate_with_groups_pictures_and_predictions(run, tmp_path):
     pd.DataFrame({"kind": Y, "pen": np.arange(120) // 4}, NAMES).iloc[::-1].to_csv("meta.csv")
     line = "evaluate D.csv meta.csv --label-column kind --group-column pen --repeats 2"
     result = json.loads(
-        run(f"{line} --json --plots pictures --plot-format svg --predictions p.csv")
+        run(f"{line} --json --plots pictures --plot-format pdf --predictions p.csv")
     )
     expected = evaluate(MRGLVQClassifier(random_state=0), D, Y, np.arange(120) // 4, repeats=2)
     for key in [
@@ -154,7 +154,8 @@ def test_evaluate_with_groups_pictures_and_predictions(run, tmp_path):
     written = pd.read_csv("p.csv", dtype={"id": str})
     assert written["id"].tolist() == np.repeat(NAMES, 2).tolist()
     assert (written["label"] == Y.repeat(2)).mean() == pytest.approx(result["accuracy"])
-    assert len(list((tmp_path / "pictures").glob("*.svg"))) == 8
+    pictures = [path.read_bytes() for path in (tmp_path / "pictures").glob("*.pdf")]
+    assert [b"/CIDFontType2" in pdf and b"/Type3" not in pdf for pdf in pictures] == [True] * 8
 
 
 def test_calibrate_promise_and_sets(run):

@@ -13,7 +13,6 @@ import pytest
 from mrglvq.cli import commands, main
 from mrglvq.runtime import memory, threads
 
-
 #: By version of cgroups: its mount, a process's entry, its files, and its word for no limit.
 CGROUPS = {
     1: ("cgroup cgroup rw,memory", "4:memory:", "limit_in_bytes", "usage_in_bytes", 2**63 - 4096),

@@ -1,8 +1,12 @@
 import io
+import subprocess
+import sys
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from samples import blobs, problem
 from scipy.spatial.distance import cdist, pdist
@@ -110,3 +114,23 @@ def test_pictures_of_an_evaluation(ax):
     clf.set_params(n_prototypes="auto").fit(D, y)
     drawn = plot.size_curve(clf, ax=Figure().subplots()).artists
     assert drawn["choice"].get_offsets()[0, 0] == len(clf.prototype_indices_)
+
+
+@pytest.mark.parametrize("draw", [plot.training_curve, plot.prototypes])
+def test_saved_figures_have_truetype_fonts(draw, tmp_path):
+    figure = draw(MRGLVQClassifier(metric="euclidean").fit(*blobs())).ax.figure
+    figure.savefig(tmp_path / "a.pdf")
+    plt.savefig(tmp_path / "a.eps")
+    with PdfPages(tmp_path / "pages.pdf") as pages:
+        pages.savefig(figure)
+    plt.close(figure)
+    assert b"/CIDFontType2" in (tmp_path / "a.pdf").read_bytes()
+    assert b"/Type3" not in (tmp_path / "a.pdf").read_bytes()
+    assert b"/FontType 42" in (tmp_path / "a.eps").read_bytes()
+    assert b"/Type3" in (tmp_path / "pages.pdf").read_bytes()  # The user's setting holds there.
+
+
+def test_plots_without_matplotlib_say_what_to_install():
+    code = "import sys; sys.modules['matplotlib'] = None; import mrglvq.plot"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert "Run: pip install matplotlib" in done.stderr

@@ -11,6 +11,7 @@ from sklearn.base import clone
 
 from mrglvq import plot
 from mrglvq.evaluation import Evaluation
+from mrglvq.plot.style import TrueTypeFigure
 from mrglvq.runtime.files import replacing
 
 
@@ -18,8 +19,6 @@ def save_pictures(
     folder: Path, suffix: str, result: Evaluation, clf: Any, data: tuple[Any, ...]
 ) -> None:
     """Draw an evaluation, and the classifier fitted on the `data`, which are as for `fit`."""
-    from matplotlib.figure import Figure
-
     table, labels, known, _ = data
     fitted = clone(clf).fit(*data)
     sizes = {"n_prototypes": "auto", "reject": None}
@@ -37,7 +36,7 @@ def save_pictures(
         "training_curve": partial(plot.training_curve, fitted),
     }
     for name, draw in drawings.items():
-        figure = Figure(
+        figure = TrueTypeFigure(
             figsize=(7, 6) if name.endswith("map") else (5.5, 4.5), layout="constrained"
         )
         draw(ax=figure.subplots())

@@ -2,8 +2,6 @@
 
 import importlib.util
 
-from mrglvq.plot.objects import explanation, prototypes
-
 if importlib.util.find_spec("matplotlib") is None:
     raise ImportError("Plots need matplotlib. Run: pip install matplotlib")
 
@@ -14,6 +12,7 @@ from mrglvq.plot.curves import (
     training_curve,
 )
 from mrglvq.plot.maps import decision_regions, security_map
+from mrglvq.plot.objects import explanation, prototypes
 from mrglvq.plot.scores import confusion_matrix, roc_curves
 from mrglvq.plot.style import Drawing
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from mrglvq.dissimilarity import ids
 from mrglvq.model.reading import Caller, checked_objects
-from mrglvq.plot.style import Drawing, colour, literal
+from mrglvq.plot.style import Drawing, colour, literal, new_figure
 
 #: ``draw(ax, object, color=..., alpha=...)``
 type Draw = Callable[..., object]
@@ -70,9 +70,7 @@ def _objects(clf: Any, X: Any) -> Any:
 
 def _grid(figure: Figure | None, n_rows: int, n_columns: int) -> Any:
     if figure is None:
-        import matplotlib.pyplot as plt
-
-        figure = plt.figure(figsize=(2.4 * n_columns, 1.9 * n_rows), layout="constrained")
+        figure = new_figure((2.4 * n_columns, 1.9 * n_rows))
     return figure.subplots(n_rows, n_columns, squeeze=False, sharey=True)
 
 
