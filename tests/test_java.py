@@ -1,14 +1,17 @@
 """The live tests against the jar, and the messages without it."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import brute_force
 import joblib
 import numpy as np
+import psutil
 import pytest
 from samples import EM_CASES, blobs, needs_real_data, on_a_line, problem, real_sets, start
 from scipy.spatial.distance import cdist
@@ -22,6 +25,7 @@ from mrglvq.search.problem import Problem
 train = MedianRelationalGLVQ.train
 ENDLESS = on_a_line(2.2, 0.2, 2.2000000000000006, 0.9), [0, 1, 0, 0], [0, 1]
 EASY = on_a_line(0, 1, 2, 10, 11, 12), list("aaabbb")
+needs_java = pytest.mark.skipif(shutil.which("java") is None, reason="java is not installed")
 
 
 @pytest.fixture
@@ -37,6 +41,34 @@ def jar(missing):
         return classpath.find_classpath()
     except classpath.JavaUnavailableError as error:
         missing("java", str(error))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a shell")
+def test_java_home_comes_before_the_path(monkeypatch, tmp_path):
+    for name in "named", "default":
+        script = tmp_path / name / "bin" / "java"
+        script.parent.mkdir(parents=True)
+        script.write_text(f"#!/bin/sh\necho '    java.home = /opt/{name} jdk' >&2\n")
+        script.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "default" / "bin"))
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path / "named"))
+    assert classpath.find_java_home() == "/opt/named jdk"
+    monkeypatch.delenv("JAVA_HOME")
+    assert classpath.find_java_home() == "/opt/default jdk"
+
+
+@needs_java
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a process's memory maps")
+@pytest.mark.usefixtures("new_jvm")
+def test_the_java_on_the_path_starts_without_a_word(monkeypatch, capfd):
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    monkeypatch.setattr(client, "find_classpath", list)
+    worker = client._Worker()
+    loaded = [Path(part.path) for part in psutil.Process(worker._process.pid).memory_maps()]
+    worker.end()
+    (library,) = [path for path in loaded if path.name == "libjvm.so"]
+    assert library.is_relative_to(classpath.find_java_home())
+    assert "WARNING" not in capfd.readouterr().err
 
 
 @pytest.mark.usefixtures("new_jvm")
@@ -61,6 +93,18 @@ class TestWhatIsMissing:
         ):
             train(*EASY, backend="java")
 
+    def test_java_on_the_path(self, monkeypatch, tmp_path):
+        monkeypatch.delenv("JAVA_HOME", raising=False)
+        monkeypatch.setenv("PATH", str(tmp_path))
+        with pytest.raises(classpath.JavaUnavailableError, match="no java on the PATH"):
+            classpath.find_java_home()
+
+    def test_java_in_its_home(self, monkeypatch, tmp_path):
+        monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+        with pytest.raises(classpath.JavaUnavailableError, match="JAVA_HOME is .* no bin/java"):
+            classpath.find_java_home()
+
+    @needs_java
     def test_jvm(self, monkeypatch):
         monkeypatch.setattr(client, "find_classpath", list)
         monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:+NoSuchOption")

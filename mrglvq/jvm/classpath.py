@@ -1,7 +1,10 @@
-"""Finding JPype and the two jars."""
+"""Finding JPype, Java and the two jars."""
 
 import importlib.util
 import os
+import re
+import shutil
+import subprocess
 import zipfile
 from pathlib import Path
 
@@ -14,6 +17,45 @@ _JARS = (
 
 class JavaUnavailableError(RuntimeError):
     """JPype, a JVM or one of the jars is missing."""
+
+
+def _java_command() -> str:
+    if home := os.environ.get("JAVA_HOME"):
+        command = shutil.which("java", path=Path(home) / "bin")
+        if command is None:
+            raise JavaUnavailableError(
+                f"JAVA_HOME is {home}, which has no bin/java. Set it to the folder of Java 25, or "
+                "unset it to use the java on the PATH."
+            )
+        return command
+    command = shutil.which("java")
+    if command is None:
+        raise JavaUnavailableError(
+            "There is no java on the PATH. Install Java 25, or set JAVA_HOME to its folder."
+        )
+    return command
+
+
+def find_java_home() -> str:
+    """Return the folder of the Java in ``JAVA_HOME``, or else of the one on the PATH.
+
+    Java itself is asked, because the command is often a link or a script in another folder.
+    """
+    command = _java_command()
+    answer = subprocess.run(
+        [command, "-XshowSettings:properties", "-version"],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    settings = os.fsdecode(answer.stdout)
+    home = re.search(r"^\s*java\.home = (.*?)\r?$", settings, re.MULTILINE)
+    if home is None:
+        raise JavaUnavailableError(
+            f"No JVM could be started with {command}; JAVA_HOME can name another. It says: "
+            + " ".join(settings.split())
+        )
+    return home[1]
 
 
 def _named_places() -> list[Path]:

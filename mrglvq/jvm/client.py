@@ -13,7 +13,7 @@ from typing import IO, Any, cast
 
 from mrglvq import checks
 from mrglvq.checks import Array
-from mrglvq.jvm.classpath import JavaUnavailableError, find_classpath
+from mrglvq.jvm.classpath import JavaUnavailableError, find_classpath, find_java_home
 
 #: The jar also copies and squares each class's block of the matrix.
 _HEAP_PER_ENTRY = 16
@@ -25,10 +25,12 @@ class _Worker:
 
     def __init__(self) -> None:
         classpath = find_classpath()
+        java_home = find_java_home()
         self._process = subprocess.Popen(
             [sys.executable, "-P", str(Path(__file__).with_name("worker.py"))],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            env=os.environ | {"JAVA_HOME": java_home},  # Without it, JPype takes any JVM.
             start_new_session=True,  # Ctrl-C is for the caller to handle.
         )
         self._thread = ThreadPoolExecutor(1)
@@ -37,8 +39,8 @@ class _Worker:
         except RuntimeError as error:
             self.end()
             raise JavaUnavailableError(
-                f"No JVM could be started. Install one (apt install default-jre-headless), or set "
-                f"JAVA_HOME to it. {error}"
+                f"No JVM could be started from {java_home}. Install Java 25, or set JAVA_HOME to "
+                f"its folder. {error}"
             ) from None
 
     @property

@@ -31,7 +31,8 @@ def _doubles(matrix: Any) -> Any:
 
 def start(_: None, classpath: list[str]) -> int:
     """Start the JVM, and return the size of its heap."""
-    jpype.startJVM(classpath=classpath)
+    # Without this permission, Java warns that JPype loads native code.
+    jpype.startJVM("--enable-native-access=ALL-UNNAMED", classpath=classpath)
     return int(jpype.JClass("java.lang.Runtime").getRuntime().maxMemory())
 
 
