@@ -97,12 +97,21 @@ def test_a_symmetric_function_is_called_once_per_pair():
         half.set_params(metric=lambda a, b: abs(a - b) * (1 + (a > b))).fit(x, x > 0)
 
 
-def test_the_multiprocessing_backend():
+def test_the_multiprocessing_backend_starts_its_workers_once(monkeypatch):
+    backend, starts = joblib.parallel.MultiprocessingBackend, []
+    configure = backend.configure
+
+    def counted(*arguments, **options):
+        starts.append(1)
+        return configure(*arguments, **options)
+
+    monkeypatch.setattr(backend, "configure", counted)
     X = np.random.default_rng(0).normal(size=(60, 2))
     clf = MRGLVQClassifier(metric="cityblock", random_state=0)
     expected = clf.fit(X, X[:, 0] > 0).prototype_indices_.tolist()
     with joblib.parallel_config("multiprocessing"):
         assert clf.set_params(n_jobs=2).fit(X, X[:, 0] > 0).prototype_indices_.tolist() == expected
+    assert len(starts) == 1
 
 
 @pytest.mark.parametrize("kind", KINDS)

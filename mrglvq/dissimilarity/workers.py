@@ -54,18 +54,20 @@ class Workers:
         """Yield parts of `rows` with their blocks, of at most `entries` each."""
         entries = min(entries, len(rows) * len(columns) // (_TASKS_PER_WORKER * self.count))
         parts, across = row_blocks(len(rows), len(columns), entries), _packed(columns)
-        while parts:
-            wave = parts if self._delivered else parts[: self.count]
-            parcel, parts = None if self._delivered else self._parcel, parts[len(wave) :]
-            streams = joblib.parallel.get_active_backend()[0].supports_return_generator
-            form = "generator" if streams else "list"
-            run = joblib.Parallel(self._n_jobs, batch_size=1, return_as=form)
-            task = joblib.delayed(_task)
-            blocks = run(task(self._token, parcel, _packed(rows[part]), across) for part in wave)
-            self._delivered = True
-            for part, block in zip(wave, blocks, strict=True):
-                if block is None:
-                    parts.append(part)
-                    self._delivered = False
-                else:
-                    yield part, block
+        streams = joblib.parallel.get_active_backend()[0].supports_return_generator
+        form = "generator" if streams else "list"
+        task = joblib.delayed(_task)
+        # Outside this context, the multiprocessing backend would start new workers for each wave.
+        with joblib.Parallel(self._n_jobs, batch_size=1, return_as=form) as run:
+            while parts:
+                wave = parts if self._delivered else parts[: self.count]
+                parcel = None if self._delivered else self._parcel
+                parts = parts[len(wave) :]
+                blocks = run(task(self._token, parcel, _packed(rows[p]), across) for p in wave)
+                self._delivered = True
+                for part, block in zip(wave, blocks, strict=True):
+                    if block is None:
+                        parts.append(part)
+                        self._delivered = False
+                    else:
+                        yield part, block
