@@ -7,6 +7,7 @@ import os
 import sys
 import threading
 import zipfile
+from compression import zstd
 
 import h5py
 import numpy as np
@@ -241,3 +242,17 @@ def test_small_tables_with_three_columns(text, square, ids, tmp_path):
     (path := tmp_path / "D.txt").write_text(text)
     table = io.read_matrix(path, square=square)
     assert (table.row_ids, table.values.shape[1]) == (ids, 3)
+
+
+@pytest.mark.parametrize("packer", [gzip, bz2, lzma, zstd])
+@pytest.mark.parametrize("where", [0.001, 0.9])
+def test_a_compressed_file_is_read_or_called_damaged(packer, where, tmp_path):
+    D, path = np.random.default_rng(0).random((200, 200)).round(4), tmp_path / "matrix"
+    packed = packer.compress("\n".join(",".join(map(str, row)) for row in D).encode())
+    path.write_bytes(packed)
+    assert io.read_matrix(path).values.tolist() == D.tolist()
+    middle = int(where * len(packed))
+    for damaged in packed[:middle], packed[:middle] + b"\xff" * 5000 + packed[middle + 4000 :]:
+        path.write_bytes(damaged)
+        with pytest.raises(ValueError, match="matrix: It is cut short or damaged"):
+            io.read_matrix(path)

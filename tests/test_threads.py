@@ -1,5 +1,6 @@
 """Work in several of the user's threads, and the settings of the process that it touches."""
 
+import csv
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,7 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from mrglvq import MRGLVQClassifier, RelationalClassifier, batch, vector
+from mrglvq.io import cells
 from mrglvq.model.file import dumps
 from mrglvq.runtime import blas, threads
 
@@ -127,3 +129,26 @@ def test_no_more_threads_work_than_there_are_cores(monkeypatch):
             workers = threads.spread(worker, range(5), threads.WORTH_A_THREAD)
         assert other.submit(try_for_a_core).result()
     assert set(workers) == {threading.current_thread()}
+
+
+def test_a_reader_keeps_its_long_cells_when_another_ends():
+    limit, long = csv.field_size_limit(), "A" * 200_000
+    first_began, second_began, first_ended = (threading.Event() for _ in range(3))
+
+    def short_lines():
+        first_began.set()
+        second_began.wait(0.2)
+        yield "a,b\n"
+
+    def long_lines():
+        second_began.set()
+        first_ended.wait(30)
+        yield f"{long},b\n"
+
+    with ThreadPoolExecutor(2) as pool:
+        first = pool.submit(lambda: list(cells.split(short_lines(), ",")))
+        first.add_done_callback(lambda _: first_ended.set())
+        first_began.wait(30)
+        second = pool.submit(lambda: list(cells.split(long_lines(), ",")))
+        assert second.result()[0].cells() == [long, "b"]
+    assert csv.field_size_limit() == limit

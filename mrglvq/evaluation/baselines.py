@@ -62,7 +62,9 @@ class OnMatrix(NamedTuple):
         def run(kernel: Array, C: float, rows: Array) -> tuple[Decision, int]:
             used = ~np.isin(train, rows)
             machine = SVC(C=C, kernel="precomputed", max_iter=100 * len(train))
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            with warnings.catch_warnings():
+                # Filters hold for all threads, and may outlast this block, so this one is narrow.
+                warnings.filterwarnings("ignore", "Solver terminated early", ConvergenceWarning)
                 machine.fit(kernel[np.ix_(train[used], used)], codes[train[used]])
             scores = machine.decision_function(kernel[np.ix_(rows, used)])
             scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores

@@ -56,7 +56,9 @@ def _mat_variables(stream: IO[bytes], name: str | None) -> dict[str, _Variable]:
     from scipy.io import loadmat
 
     # scipy cannot list a file that holds a MATLAB string or table, so all of it is loaded.
-    with warnings.catch_warnings(action="ignore"):
+    with warnings.catch_warnings():
+        # Filters hold for all threads, and may outlast this block, so this one is narrow.
+        warnings.filterwarnings("ignore", module=r"scipy\.io\.")
         content = loadmat(stream, variable_names=name and [name])
     return {
         key: _Variable(value.shape, 0, partial(lambda same: same, value))

@@ -1,8 +1,10 @@
 """Splitting text, or a spreadsheet, into rows of cells."""
 
+import contextlib
 import csv
 import itertools
 import re
+import threading
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -25,6 +27,8 @@ _NUMBER = re.compile(
 )
 #: Beyond this many characters, a line's plain remainder needs no splitting.
 _LONG = 1000
+#: The csv module has one limit on cells for the whole process, so readers raise it in turn.
+_CELL_LIMIT = threading.Lock()
 
 
 @dataclass(slots=True)
@@ -86,8 +90,18 @@ def _joined(cells: Iterable[str]) -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
-def split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    """Yield the rows that hold anything."""
+@contextlib.contextmanager
+def _cells_of_any_size() -> Iterator[None]:
+    with _CELL_LIMIT:
+        limit = csv.field_size_limit(2**31 - 1)
+        try:
+            yield
+        finally:
+            csv.field_size_limit(limit)
+
+
+def split(lines: Iterable[str], delimiter: str) -> list[Row]:
+    """Return the rows that hold anything."""
     current = ["", ""]  # The line, and the part of it that is kept from the csv module.
 
     def heads() -> Iterator[str]:
@@ -100,11 +114,9 @@ def split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
             current[:] = line, tail
             yield head
 
-    limit, reader = (
-        csv.field_size_limit(2**31 - 1),
-        csv.reader(heads(), delimiter=delimiter, skipinitialspace=True),
-    )
-    try:
+    rows = []
+    reader = csv.reader(heads(), delimiter=delimiter, skipinitialspace=True)
+    with _cells_of_any_size():
         for cells in reader:
             line, tail = current
             tail = (
@@ -113,9 +125,8 @@ def split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
                 else tail.replace(delimiter, "\t")
             )
             if text := (whole := _joined(cells) + tail).rstrip("\t"):
-                yield Row(reader.line_num, text, line[:11], len(whole) - len(text))
-    finally:
-        csv.field_size_limit(limit)
+                rows.append(Row(reader.line_num, text, line[:11], len(whole) - len(text)))
+    return rows
 
 
 def _sample(lines: list[str], delimiter: str, width: int) -> list[list[str]]:

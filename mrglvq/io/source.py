@@ -1,8 +1,10 @@
 """Opening a file once, whether it is compressed or a pipe, and telling its kind by its content."""
 
+import contextlib
 import importlib
 import io
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,6 +23,19 @@ def optional(module: str, package: str, job: str) -> Any:
         raise ImportError(f"Reading {job} needs {package}. Run: pip install {package}") from None
 
 
+@contextlib.contextmanager
+def _unpacking() -> Iterator[None]:
+    """Report damage in one way. Each decompressor that xopen may pick has errors of its own."""
+    try:
+        yield
+    except ValueError, MemoryError:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno is not None:  # The system's, not the data's.
+            raise
+        raise ValueError(f"It is cut short or damaged ({error}).") from None
+
+
 class Source:
     """A file that can be read more than once.
 
@@ -33,9 +48,10 @@ class Source:
     def __init__(self, path: FilePath) -> None:
         self.path, self._member = Path(path), ""
         self._held = None if self.path.is_file() else self.path.read_bytes()
-        with self.open() as stream:
-            self.start = stream.read(1 << 16)
-        self.kind = self._kind()
+        with _unpacking():
+            with self.open() as stream:
+                self.start = stream.read(1 << 16)
+            self.kind = self._kind()
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -95,7 +111,7 @@ class Source:
         size = self.path.stat().st_size if self._held is None else len(self._held)
         check_memory(int(growth * size), "Reading it", TO_NPY)
         lines: list[str] = []
-        with self.open() as stream, io.TextIOWrapper(stream, encoding) as text:
+        with _unpacking(), self.open() as stream, io.TextIOWrapper(stream, encoding) as text:
             while batch := text.readlines(_BATCH):  # Compressed, it may be far larger.
                 if "\0" in batch[0]:
                     raise UnicodeError

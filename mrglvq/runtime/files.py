@@ -1,15 +1,11 @@
 """Opening files for reading and writing."""
 
 import contextlib
-import gzip
-import lzma
 import os
 import shutil
 import signal
 import threading
 import uuid
-import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -29,8 +25,6 @@ def naming(path: FilePath) -> Iterator[Path]:
             "UTF-8, or name its encoding, such as cp1252 or utf-16, with --encoding (encoding= in "
             "Python)."
         ) from None
-    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile) as error:
-        raise ValueError(f"{path}: It is cut short or damaged ({error}).") from None
     except (ValueError, TypeError, MemoryError) as error:
         kind = next(k for k in (ValueError, TypeError, MemoryError) if isinstance(error, k))
         raise kind(f"{path}: {error}") from None
