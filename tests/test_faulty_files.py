@@ -75,6 +75,8 @@ def test_arrays_are_known_by_their_content():
     )
     assert matrix("with_string.mat", variable="D").values.shape == (4, 4)
     assert matrix("with_string.mat").values.shape == (4, 4)
+    with pytest.raises(ValueError, match=r"no plain array 'note'. It holds D \(4, 4\)\. .*cellstr"):
+        matrix("with_string.mat", variable="note")
 
 
 @pytest.mark.parametrize(

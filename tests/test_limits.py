@@ -55,6 +55,14 @@ def test_the_memory_limit_of_a_container_or_batch_job(level, limit_at):
     assert memory.has_memory(500_000_001) == (level is None)
 
 
+@pytest.mark.parametrize(("quota", "count"), [(None, 8), (0.5, 1), (2.5, 3), (12, 8)])
+def test_threads_follow_the_quota_and_the_affinity(quota, count, monkeypatch):
+    monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 8)
+    monkeypatch.setattr(proclimits, "get_cpu_limit", lambda: quota)
+    assert threads.thread_count.__wrapped__() == count
+
+
 def test_running_out_of_memory_has_a_message(monkeypatch, capsys):
     monkeypatch.setattr(commands, "inspect", lambda _: bytearray(1 << 60))
     with pytest.raises(SystemExit):

@@ -53,7 +53,7 @@ def _npz_variables(stream: IO[bytes], _: str | None) -> dict[str, _Variable]:
 
 
 def _mat_variables(stream: IO[bytes], name: str | None) -> dict[str, _Variable]:
-    from scipy.io import loadmat
+    from scipy.io.matlab import MatlabOpaque, loadmat
 
     # scipy cannot list a file that holds a MATLAB string or table, so all of it is loaded.
     with warnings.catch_warnings():
@@ -63,7 +63,7 @@ def _mat_variables(stream: IO[bytes], name: str | None) -> dict[str, _Variable]:
     return {
         key: _Variable(value.shape, 0, partial(lambda same: same, value))
         for key, value in content.items()
-        if key != "None" and not key.startswith("__")
+        if not isinstance(value, MatlabOpaque) and not key.startswith("__")
     }
 
 

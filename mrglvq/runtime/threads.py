@@ -5,6 +5,7 @@ numba's own `prange` does not survive `fork` or concurrent callers; a thread poo
 
 import functools
 import itertools
+import math
 import os
 import threading
 from collections import deque
@@ -34,9 +35,11 @@ def thread_count() -> int:
     """Return the number of usable cores, or ``NUMBA_NUM_THREADS`` where it is set."""
     if asked := os.environ.get("NUMBA_NUM_THREADS"):
         return max(int(asked), 1)
-    import joblib
+    import proclimits
 
-    return int(joblib.cpu_count())
+    cores = os.process_cpu_count() or 1
+    quota = proclimits.get_cpu_limit()  # That of a container or a batch job.
+    return min(cores, math.ceil(quota or cores))
 
 
 @functools.cache
