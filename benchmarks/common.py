@@ -5,23 +5,26 @@ import platform
 import subprocess
 import sys
 import time
-import venv
 from pathlib import Path
 
 import numpy as np
 
 HERE = Path(__file__).parent
 OUTPUT = HERE / "output"
-#: The peers crash on current numpy.
+#: Each peer's Python and packages. None of them runs on the releases that we require.
 ENVIRONMENTS = {
-    "pdml": ["proto-dist-ml==1.0.1", "numpy==2.3.5", "scikit-learn"],
-    "lvq": [
-        "sklvq==0.1.2",
-        "sklearn-lvq==1.1.1",
-        "numpy==1.23.5",
-        "scipy==1.10.1",
-        "scikit-learn==1.3.2",
-    ],
+    "aeon": (sys.executable, ["aeon==1.7.0"]),
+    "pdml": (sys.executable, ["proto-dist-ml==1.0.1", "numpy==2.3.5", "scikit-learn"]),
+    "lvq": (
+        "python3.11",
+        [
+            "sklvq==0.1.2",
+            "sklearn-lvq==1.1.1",
+            "numpy==1.23.5",
+            "scipy==1.10.1",
+            "scikit-learn==1.3.2",
+        ],
+    ),
 }
 
 
@@ -63,8 +66,9 @@ class Peer:
         python = folder / ("Scripts" if platform.system() == "Windows" else "bin") / "python"
         if not (folder / "ready").exists():
             print(f"Installing the peers in {folder}", file=sys.stderr)
-            venv.create(folder, with_pip=True, clear=True)
-            subprocess.run([python, "-m", "pip", "install", "-q", *ENVIRONMENTS[name]], check=True)
+            interpreter, packages = ENVIRONMENTS[name]
+            subprocess.run([interpreter, "-m", "venv", "--clear", folder], check=True)
+            subprocess.run([python, "-m", "pip", "install", "-q", *packages], check=True)
             (folder / "ready").touch()
         self._process = subprocess.Popen(
             [python, HERE / "peers.py"], stdin=subprocess.PIPE, stdout=subprocess.PIPE

@@ -1,11 +1,10 @@
-"""The named metrics beside the fastest library for each, on one thread. Needs aeon.
+"""The named metrics beside the fastest library for each, on one thread.
 
 Run it with NUMBA_NUM_THREADS=1 OMP_NUM_THREADS=1.
 """
 
 import numpy as np
-from aeon.distances import dtw_pairwise_distance
-from common import header, row, seconds
+from common import Peer, header, row, seconds
 from dtaidistance import dtw, dtw_ndim
 from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise_distances
@@ -14,6 +13,7 @@ from mrglvq.dissimilarity.metric import Metric, Pairs
 from mrglvq.dissimilarity.source import Computed
 
 rng = np.random.default_rng(0)
+aeon = Peer("aeon")
 
 
 def ours(name, A, B, **options):
@@ -37,10 +37,7 @@ def warping(case, A, B, window=None):
         use_c=True,
         repeats=2,
     )
-    turned = [[np.ascontiguousarray(np.atleast_2d(x.T)) for x in side] for side in (A, B)]
-    second = seconds(
-        dtw_pairwise_distance, *turned, window=window and window / len(A[0]), repeats=2
-    )
+    second = aeon("warping", A, B, window)
     row(f"dtw, {case}", min(first, second) / seconds(ours, "dtw", A, B, window=window))
 
 

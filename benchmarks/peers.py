@@ -7,6 +7,7 @@ import time
 import warnings
 
 import numpy as np
+from common import seconds
 
 
 def median_glvq(D, y, K, attempts=100):
@@ -32,6 +33,14 @@ def vector_lvq(package, name, X, y, X_test):
     began = time.perf_counter()
     model.fit(X, y)
     return time.perf_counter() - began, model.predict(X_test).tolist()
+
+
+def warping(A, B, window):
+    """Return aeon's seconds for the DTW matrix between two lists of series, once it is compiled."""
+    from aeon.distances import dtw_pairwise_distance
+
+    turned = [[np.ascontiguousarray(np.atleast_2d(x.T)) for x in side] for side in (A, B)]
+    return seconds(dtw_pairwise_distance, *turned, window=window and window / len(A[0]), repeats=2)
 
 
 if __name__ == "__main__":
