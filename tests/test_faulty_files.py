@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from samples import DATA, on_a_line
+from scipy.io import savemat
 
 from mrglvq import io
 
@@ -258,3 +259,14 @@ def test_a_compressed_file_is_read_or_called_damaged(packer, where, tmp_path):
         path.write_bytes(damaged)
         with pytest.raises(ValueError, match="matrix: It is cut short or damaged"):
             io.read_matrix(path)
+
+
+@pytest.mark.parametrize("packer", [gzip, bz2, lzma, zstd])
+@pytest.mark.parametrize("save", [np.save, np.savez, lambda file, D: savemat(file, {"D": D})])
+def test_a_compressed_array_is_read_from_its_unpacked_bytes(packer, save, tmp_path):
+    D = np.random.default_rng(0).random((200, 200))
+    path = tmp_path / "matrix"
+    with path.open("wb") as file:
+        save(file, D)
+    path.write_bytes(packer.compress(path.read_bytes()))
+    assert io.read_matrix(path).values.tolist() == D.tolist()

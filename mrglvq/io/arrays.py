@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from types import SimpleNamespace
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -39,6 +40,15 @@ def _decoding(source: Source) -> Iterator[None]:
             ) from None
         hint = " In Octave, save it with save('-v7', file)." * (source.kind == "mat")
         raise ValueError(f"It is damaged, or not a .{source.kind} file ({error}).{hint}") from None
+
+
+def _npy_array(source: Source) -> Array:
+    if source.is_plain:
+        return npy.open_memmap(source.path, "r")
+    with source.open() as stream:
+        # Given the stream itself, numpy may take its file descriptor and read the packed bytes.
+        unpacked: Any = SimpleNamespace(read=stream.read)
+        return npy.read_array(unpacked)
 
 
 def _npz_variables(stream: IO[bytes], _: str | None) -> dict[str, _Variable]:
@@ -100,8 +110,8 @@ def read_array(
     if source.kind == "npy":
         if name is not None:
             raise ValueError(f"A .npy file holds one array without a name; leave out {option}.")
-        with _decoding(source), source.open() as stream:
-            return npy.open_memmap(source.path, "r") if source.is_plain else npy.read_array(stream)
+        with _decoding(source):
+            return _npy_array(source)
     lister = _hdf5_variables if source.start.startswith(b"MATLAB 7.3") else _mat_variables
     lister = _npz_variables if source.kind == "npz" else lister
     if lister is _mat_variables and name is None:
