@@ -14,6 +14,8 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from mrglvq import MRGLVQClassifier, RelationalClassifier, batch, vector
+from mrglvq.dissimilarity import workers
+from mrglvq.dissimilarity.metric import Metric, Pairs
 from mrglvq.io import cells
 from mrglvq.model.file import dumps
 from mrglvq.runtime import blas, threads
@@ -98,6 +100,23 @@ def test_fits_in_threads_equal_those_in_turn(estimator, n_objects, n_features):
     assert fit(0) == in_turn[0]
 
 
+def test_workers_keep_the_objects_of_each_job_until_it_ends():
+    X, everyone = np.arange(8.0)[:, None], np.arange(8)
+    pairs = Pairs(Metric.of("cityblock"), X, X)
+
+    def deliver(job):
+        list(job.blocks(everyone, everyone, 8))
+        return job._token
+
+    with joblib.parallel_config("threading"):
+        running = workers.Workers(pairs, 2)
+        first = deliver(running)
+        ended = deliver(workers.Workers(pairs, 2))
+        assert {first, ended} <= set(workers._kept)
+        last = deliver(workers.Workers(pairs, 2))
+    assert {first, ended, last} & set(workers._kept) == {first, last}
+
+
 def test_the_users_function_keeps_the_users_blas():
     seen = set()
 
@@ -146,9 +165,9 @@ def test_a_reader_keeps_its_long_cells_when_another_ends():
         yield f"{long},b\n"
 
     with ThreadPoolExecutor(2) as pool:
-        first = pool.submit(lambda: list(cells.split(short_lines(), ",")))
+        first = pool.submit(cells.split, short_lines(), ",")
         first.add_done_callback(lambda _: first_ended.set())
         first_began.wait(30)
-        second = pool.submit(lambda: list(cells.split(long_lines(), ",")))
+        second = pool.submit(cells.split, long_lines(), ",")
         assert second.result()[0].cells() == [long, "b"]
     assert csv.field_size_limit() == limit

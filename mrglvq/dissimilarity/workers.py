@@ -2,12 +2,14 @@
 
 The objects are pickled once, and travel only with the first task of each worker, which keeps
 them. A worker that lacks them, say one that replaced a dead one, hands its task back.
+Fits in several threads share the workers, so a worker drops only the objects of jobs that ended.
 """
 
 import pickle
 import uuid
 from collections.abc import Generator
 from functools import cached_property
+from weakref import WeakValueDictionary
 
 import cloudpickle
 import joblib
@@ -18,16 +20,21 @@ from mrglvq.dissimilarity.metric import Pairs
 from mrglvq.runtime.threads import row_blocks
 
 _TASKS_PER_WORKER = 16
+#: By token: the jobs that the caller still holds, and the objects that a worker keeps.
+_jobs: WeakValueDictionary[str, Workers] = WeakValueDictionary()
 _kept: dict[str, Pairs] = {}
 
 
-def _task(token: str, parcel: bytes | None, rows: bytes, columns: bytes) -> Array | None:
-    # Everything arrives as bytes. joblib would scatter arrays, which Dask cannot restore when
+def _task(
+    token: str, running: frozenset[str], parcel: bytes | None, rows: bytes, columns: bytes
+) -> Array | None:
+    # Arrays arrive as bytes. joblib would scatter them, which Dask cannot restore when
     # the worker that holds them dies.
     pairs = _kept.get(token)
     if pairs is None and parcel is not None:
         pairs = pickle.loads(parcel)
-        _kept.clear()
+        for ended in set(_kept) - running:
+            _kept.pop(ended, None)
         _kept[token] = pairs
     if pairs is None:
         return None
@@ -45,6 +52,7 @@ class Workers:
         self.count: int = joblib.effective_n_jobs(n_jobs)
         self._pairs, self._n_jobs = pairs, n_jobs
         self._token, self._delivered = uuid.uuid4().hex, False
+        _jobs[self._token] = self
 
     @cached_property
     def _parcel(self) -> bytes:
@@ -63,7 +71,10 @@ class Workers:
                 wave = parts if self._delivered else parts[: self.count]
                 parcel = None if self._delivered else self._parcel
                 parts = parts[len(wave) :]
-                blocks = run(task(self._token, parcel, _packed(rows[p]), across) for p in wave)
+                blocks = run(
+                    task(self._token, frozenset(_jobs), parcel, _packed(rows[part]), across)
+                    for part in wave
+                )
                 self._delivered = True
                 for part, block in zip(wave, blocks, strict=True):
                     if block is None:
